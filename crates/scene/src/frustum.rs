@@ -1,0 +1,133 @@
+//! The volume that part of a view sees, and the tests of bounds against it.
+//!
+//! Planes are stored in columns, so that one vector instruction tests four of them, or one of them four spheres.
+
+use glam::{DMat4, DVec4, Vec3, Vec4};
+
+use crate::{Lens, PixelRect, mesh::Sphere};
+
+/// The relative error that planes allow for: well above that of `f32`, here and on the GPU.
+const SLACK: f64 = 1.0 / 65_536.0;
+
+/// Part of a view in normalised device coordinates, where the whole view runs from -1 to 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Window {
+    /// The left and bottom edges.
+    pub min: [f64; 2],
+    /// The right and top edges.
+    pub max: [f64; 2],
+}
+
+impl Window {
+    /// The whole view.
+    pub const WHOLE: Self = Self { min: [-1.0; 2], max: [1.0; 2] };
+
+    /// Where `part` lies in the view that fills `whole`.
+    pub fn of(part: PixelRect, whole: PixelRect) -> Self {
+        let x = |edge: i32| (f64::from(edge) - f64::from(whole.x)) * 2.0 / f64::from(whole.width) - 1.0;
+        let y = |edge: i32| (f64::from(edge) - f64::from(whole.y)) * 2.0 / f64::from(whole.height) - 1.0;
+        Self { min: [x(part.x), y(part.y)], max: [x(part.right()), y(part.top())] }
+    }
+
+    /// With each edge moved outwards by `pixels` of a view of `size_px`.
+    pub fn grown(self, pixels: f64, size_px: [u32; 2]) -> Self {
+        let [x, y] = size_px.map(|size| pixels * 2.0 / f64::from(size.max(1)));
+        Self { min: [self.min[0] - x, self.min[1] - y], max: [self.max[0] + x, self.max[1] + y] }
+    }
+
+    /// The matrix that stretches this window over all of clip space.
+    pub fn zoom(self) -> DMat4 {
+        let [x, y] = [0, 1].map(|axis| 2.0 / (self.max[axis] - self.min[axis]));
+        let shift = DVec4::new(-1.0 - self.min[0] * x, -1.0 - self.min[1] * y, 0.0, 1.0);
+        DMat4::from_cols(DVec4::X * x, DVec4::Y * y, DVec4::Z, shift)
+    }
+}
+
+/// Four planes in columns.
+#[derive(Clone, Copy, Debug)]
+struct Planes {
+    x: Vec4,
+    y: Vec4,
+    z: Vec4,
+    offset: Vec4,
+}
+
+impl Planes {
+    #[inline]
+    fn distances(&self, point: Vec3) -> Vec4 {
+        self.x * point.x + self.y * point.y + self.z * point.z + self.offset
+    }
+}
+
+/// Six planes that face inwards. Its tests err towards drawing.
+#[derive(Clone, Copy, Debug)]
+pub struct Frustum {
+    eye: Vec3,
+    /// How far rounding to `f32` may have moved a point near the eye.
+    rounding: f32,
+    /// Left, right, bottom, top, near and far, relative to the eye.
+    planes: [Vec4; 6],
+    sides: Planes,
+    ends: Planes,
+}
+
+impl Frustum {
+    /// A plane that everything is inside.
+    const OPEN: Vec4 = Vec4::new(0.0, 0.0, 0.0, f32::INFINITY);
+
+    /// A frustum that holds all of space.
+    pub fn everything() -> Self {
+        Self::from_planes(Vec3::ZERO, [Self::OPEN; 6])
+    }
+
+    /// What `lens` sees through `window`. An infinite edge leaves that side open.
+    pub fn new(lens: &Lens, window: Window) -> Self {
+        let rows = lens.clip_from_relative().transpose();
+        let [x, y, z, w] = [rows.x_axis, rows.y_axis, rows.z_axis, rows.w_axis];
+        let ([left, bottom], [right, top]) = (window.min.map(|edge| edge - SLACK), window.max.map(|edge| edge + SLACK));
+        let planes = [x - w * left, w * right - x, y - w * bottom, w * top - y, z, w - z].map(|plane| {
+            let unit = plane / plane.truncate().length();
+            let unit = (unit + DVec4::W * unit.w.abs() * SLACK).as_vec4();
+            if unit.is_finite() { unit } else { Self::OPEN }
+        });
+        Self::from_planes(lens.eye.as_vec3(), planes)
+    }
+
+    fn from_planes(eye: Vec3, planes: [Vec4; 6]) -> Self {
+        let columns = |indices: [usize; 4]| {
+            let [x, y, z, offset] = [0, 1, 2, 3].map(|axis| Vec4::from(indices.map(|index| planes[index][axis])));
+            Planes { x, y, z, offset }
+        };
+        let rounding = eye.abs().max_element() * 4.0 * f32::EPSILON;
+        Self { eye, rounding, planes, sides: columns([0, 1, 2, 3]), ends: columns([4, 5, 4, 5]) }
+    }
+
+    /// Whether the sphere may reach into the frustum.
+    #[inline]
+    pub fn touches(&self, sphere: Sphere) -> bool {
+        let center = sphere.center - self.eye;
+        self.sides.distances(center).min(self.ends.distances(center)).min_element() >= -sphere.radius - self.rounding
+    }
+
+    /// Whether the sphere lies wholly between the four sides.
+    #[inline]
+    pub fn surrounds(&self, sphere: Sphere) -> bool {
+        self.sides.distances(sphere.center - self.eye).cmpge(Vec4::splat(sphere.radius + self.rounding)).all()
+    }
+
+    /// Whether anything within `reach` of a cube may lie in the frustum.
+    #[inline]
+    pub(crate) fn touches_cube(&self, center: Vec3, half: f32, reach: f32) -> bool {
+        let (center, half) = (center - self.eye, half * (1.0 + SLACK as f32));
+        let nearest = |p: &Planes| p.distances(center) + (p.x.abs() + p.y.abs() + p.z.abs()) * half;
+        !nearest(&self.sides).min(nearest(&self.ends)).cmplt(Vec4::splat(-reach - self.rounding)).any()
+    }
+
+    /// One bit for each of four spheres, given in columns, that may reach into the frustum.
+    #[inline]
+    pub(crate) fn touches_four(&self, [x, y, z, radius]: &[Vec4; 4]) -> u32 {
+        let (x, y, z) = (*x - self.eye.x, *y - self.eye.y, *z - self.eye.z);
+        let distances = self.planes.iter().map(|plane| x * plane.x + y * plane.y + z * plane.z + plane.w);
+        distances.fold(Vec4::INFINITY, Vec4::min).cmpge(-*radius - self.rounding).bitmask()
+    }
+}
