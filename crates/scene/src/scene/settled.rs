@@ -9,7 +9,7 @@ use glam::{DAffine3, DMat3, DVec3, Mat3, Vec3};
 
 use super::{Item, Scene, settle::tree};
 use crate::{
-    Billboard, Layers, Lens, MaterialId, MeshId, NodeId, Portal, TextureId,
+    Billboard, Layers, Lens, MaterialId, Mesh, MeshId, NodeId, Portal, TextureId,
     frustum::{Frustum, Window},
     lens::orthonormal,
     mesh::Sphere,
@@ -145,6 +145,19 @@ impl<'a> Settled<'a> {
     #[inline]
     pub fn bounds(self, item: &Item) -> Sphere {
         self.places[item.node.index()].bounds
+    }
+
+    /// The [level of detail](Mesh::level) of `mesh`, the item's own, that `lens` draws.
+    #[inline]
+    pub fn level(self, item: &Item, mesh: &Mesh, lens: &Lens) -> usize {
+        if mesh.lods.is_empty() {
+            return 0;
+        }
+        let Sphere { center, radius } = self.bounds(item);
+        let in_view = lens.axes.transpose() * (self.origin(item) + center.as_dvec3() - lens.eye);
+        let w = lens.clip_from_view.row(3).dot(in_view.extend(1.0));
+        let diameter_px = f64::from(radius) * lens.clip_from_view.y_axis.y.abs() * f64::from(lens.size_px[1]) / w;
+        mesh.lods.iter().take_while(|lod| w > 0.0 && diameter_px < f64::from(lod.below_px)).count()
     }
 
     /// The matrix that takes an item's posed vertices to the world, less its origin, as `lens` sees it.
