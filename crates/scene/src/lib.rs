@@ -3,6 +3,7 @@
 //! The world is right-handed with +Y up, and cameras and lights point down their -Z. A [`Scene`] holds [`Node`]s and
 //! the [`Mesh`]es, [`Material`]s and [`Texture`]s that they share; a [`Viewport`] says where a camera's picture goes.
 
+mod animation;
 mod camera;
 mod color;
 mod effect;
@@ -23,6 +24,7 @@ mod texture;
 mod transform;
 mod viewport;
 
+pub use animation::{Animator, Channel, Clip, Interpolation, Playback, Property};
 pub use camera::{Camera, Intrinsics, Projection, ScreenOrigin, ScreenUnits};
 pub use color::Color;
 pub use effect::{Effect, Grade, ToneCurve};
