@@ -113,6 +113,12 @@ impl From<Projection> for Camera {
     }
 }
 
+impl From<Camera> for Projection {
+    fn from(camera: Camera) -> Self {
+        camera.projection
+    }
+}
+
 impl Camera {
     const NEAR: f32 = 0.1;
     const FAR: f32 = 1000.0;

@@ -4,6 +4,8 @@
 //! leaf's cube is a single store, and the tree's quality does not depend on the order of edits. A refitted bounding
 //! volume hierarchy culls a little tighter, but decays as things move and has to be rebuilt.
 
+mod ray;
+
 use glam::{Vec3, Vec4};
 
 use crate::{Layers, frustum::Frustum, mesh::Sphere};

@@ -71,6 +71,7 @@ impl Scene {
     /// Removes a material. Nodes that used it stay, and draw nothing.
     pub fn remove_material(&mut self, id: MaterialId) -> Result<Material, SceneError> {
         let entry = self.materials.remove(id).ok_or(SceneError::Stale("material"))?;
+        self.materials_without_depth_test -= u32::from(!entry.value.depth_test);
         self.note_removal();
         Ok(entry.value)
     }
@@ -82,6 +83,9 @@ impl Scene {
         if !value.textures().iter().flatten().all(|used| is_known(used.texture)) {
             return Err(SceneError::Stale("texture"));
         }
+        let was_untested = old.and_then(|id| self.material(id)).is_some_and(|old| !old.depth_test);
+        self.materials_without_depth_test += u32::from(!value.depth_test);
+        self.materials_without_depth_test -= u32::from(was_untested);
         self.pixel_reach = self.pixel_reach.max(value.line_width);
         Ok(Revised { value, revision: self.revisions.tick() })
     }

@@ -4,12 +4,15 @@
 //! the marked subtrees, and hands out the read-only [`Settled`] that renderers draw from. No step visits every node.
 
 mod assets;
+mod bounds;
 mod hierarchy;
 mod lights;
 mod nodes;
+mod pick;
 mod pose;
 mod settle;
 mod settled;
+mod shape;
 
 use std::{
     collections::{BTreeSet, HashMap},
@@ -17,12 +20,14 @@ use std::{
     sync::Arc,
 };
 
+pub(crate) use self::shape::Sight;
 use self::{
     assets::{MeshEntry, Revised},
     hierarchy::Hierarchy,
     settle::{Pending, Place},
 };
 pub use self::{
+    bounds::Bounds,
     lights::PlacedLight,
     pose::Pose,
     settle::Item,
@@ -79,6 +84,8 @@ pub struct Scene {
     non_finite: u32,
     /// At least as far as any item reaches beyond its bounds, in pixels.
     pixel_reach: f32,
+    /// While there are none, a pick stops at the first thing that hides the rest.
+    materials_without_depth_test: u32,
     revisions: Revisions,
 }
 

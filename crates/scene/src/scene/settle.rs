@@ -63,6 +63,12 @@ enum State {
 }
 
 impl Place {
+    /// Whether the node is visible and finite, and has a mesh.
+    #[inline]
+    pub(super) fn is_indexed(&self) -> bool {
+        matches!(self.state, State::Indexed(..))
+    }
+
     /// The bounds in the world, if the index can hold them.
     #[inline]
     pub(super) fn world_bounds(&self) -> Option<Sphere> {
@@ -177,7 +183,7 @@ impl Scene {
     pub(super) fn try_shift(&mut self, slot: u32, position: Vec3) -> bool {
         let place = &self.places[slot as usize];
         let alone = !(place.is_joint || place.is_light || place.has_skin) && self.hierarchy.first_child(slot).is_none();
-        if !(alone && matches!(place.state, State::Indexed(..))) {
+        if !(alone && place.is_indexed()) {
             return false;
         }
         let origin = self.origin(slot, position);

@@ -106,9 +106,7 @@ impl<'a> Settled<'a> {
                     continue;
                 }
                 let frustum = frustum.get_or_insert_with(|| {
-                    // Twice, as the lines of a billboard reach beyond what the billboard does.
-                    let margin = if sized_in_pixels { 2.0 * f64::from(scene.pixel_reach) } else { 0.0 };
-                    let seen = |(lens, window): (&Lens, Window)| Frustum::new(lens, window.grown(margin, lens.size_px));
+                    let seen = |(lens, window)| self.frustum(lens, window, sized_in_pixels);
                     query.sight.map_or_else(Frustum::everything, seen)
                 });
                 let mut found = |slot: u32| found(&scene.items[slot as usize]);
@@ -117,6 +115,13 @@ impl<'a> Settled<'a> {
             }
         }
         counts
+    }
+
+    /// The frustum that holds the bounds of whatever shows in `window`.
+    pub(super) fn frustum(self, lens: &Lens, window: Window, sized_in_pixels: bool) -> Frustum {
+        // Twice, as the lines of a billboard reach beyond what the billboard does.
+        let margin = if sized_in_pixels { 2.0 * f64::from(self.pixel_reach) } else { 0.0 };
+        Frustum::new(lens, window.grown(margin, lens.size_px))
     }
 
     pub(super) fn world_numbers(self, worlds: Worlds) -> [Range<u32>; 2] {
