@@ -16,7 +16,7 @@ pub(crate) fn decompose(matrix: Mat4) -> (Transform, Option<Quat>) {
     for (i, j, about) in [(0, 1, DVec3::Z), (1, 2, DVec3::X), (2, 0, DVec3::Y)].into_iter().cycle().take(30) {
         let (a, b) = (axes[i], axes[j]);
         if a.dot(b).abs() > SQUARE * a.length() * b.length() {
-            let angle = (2.0 * a.dot(b)).atan2(a.length_squared() - b.length_squared()) / 2.0;
+            let angle = (2.0 * a.dot(b) / (a.length_squared() - b.length_squared())).atan() / 2.0;
             let (sin, cos) = angle.sin_cos();
             (axes[i], axes[j]) = (a * cos + b * sin, b * cos - a * sin);
             turn = Some(turn.unwrap_or(DQuat::IDENTITY) * DQuat::from_axis_angle(about, angle));

@@ -3,6 +3,8 @@
 mod animator;
 mod clip;
 mod playback;
+#[cfg(test)]
+mod tests;
 
 pub use animator::Animator;
 pub use clip::{Channel, Clip, Interpolation, Property};
