@@ -139,7 +139,9 @@ impl<'a> Shape<'a> {
             }
             let whole = areas.element_sum();
             let distance = areas.dot(DVec3::new(a.z, b.z, c.z)) / whole;
-            let normal = (frame * (b - a).cross(c - a).try_normalize()? * -whole.signum()).as_vec3();
+            // Worked out in the world, so that a wall along an axis has exactly that axis as its normal.
+            let [a, b, c] = corners.map(|vertex| self.linear.as_dmat3() * self.positions[vertex].as_dvec3());
+            let normal = ((b - a).cross(c - a).try_normalize()? * -whole.signum()).as_vec3();
             let hit = Hit { node: self.item.node, point: ray.at(distance), normal, distance };
             let is_drawn = self.material.double_sided || (whole < 0.0) != is_mirrored;
             (is_drawn && ray.reaches(distance)).then(|| (hit, (areas / whole).to_array()))
