@@ -34,6 +34,8 @@ struct Fragment {
     draw_order: i16,
     tests_depth: bool,
     is_blended: bool,
+    /// How near the centre of its bounds is along the camera's axis, which orders what writes no depth.
+    nearness: f32,
 }
 
 impl Fragment {
@@ -43,7 +45,7 @@ impl Fragment {
 
     /// Among fragments that pass the depth test, the one with the highest rank is drawn last.
     fn rank(&self) -> impl PartialOrd {
-        let nearness = if self.writes_depth() { 0.0 } else { -self.hit.distance as f32 };
+        let nearness = if self.writes_depth() { 0.0 } else { self.nearness };
         (self.draw_order, !self.tests_depth, self.is_blended, nearness, self.hit.node.serial())
     }
 }
@@ -63,7 +65,9 @@ impl<'a> Settled<'a> {
                 && (!tests_depth || depth_at(hit.distance) <= *depth + 1e-12)
             {
                 let is_blended = shape.material.is_blended();
-                let fragment = Fragment { hit, draw_order: item.draw_order, tests_depth, is_blended };
+                let center = (self.origin(item) - sight.lens.eye).as_vec3() + self.bounds(item).center;
+                let nearness = center.dot(sight.lens.axes.z_axis.as_vec3());
+                let fragment = Fragment { hit, draw_order: item.draw_order, tests_depth, is_blended, nearness };
                 if fragment.writes_depth() {
                     hidden_beyond = hidden_beyond.min(hit.distance + hit.distance.abs() * TIE);
                 }

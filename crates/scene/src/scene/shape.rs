@@ -60,8 +60,10 @@ impl Sight {
         }
         let (a, b) = (a.lerp(b, from), a.lerp(b, to));
         let (start, step) = (self.pixels_to(a), self.pixels_to(b) - self.pixels_to(a));
-        let drawn = -start.dot(step) / step.length_squared();
-        let covers = from <= to && (0.0..=1.0).contains(&drawn) && (start + step * drawn).length() < half_width;
+        let drawn = if step == DVec2::ZERO { 0.0 } else { (-start.dot(step) / step.length_squared()).clamp(0.0, 1.0) };
+        // The ends are square, and reach as far past the vertices as the sides do.
+        let (along, gap) = (step.normalize_or(DVec2::X), start + step * drawn);
+        let covers = from <= to && gap.dot(along).abs().max(gap.perp_dot(along).abs()) < half_width;
         covers.then(|| from + (to - from) * drawn * a.w / (drawn * a.w + (1.0 - drawn) * b.w))
     }
 }
@@ -128,7 +130,7 @@ impl<'a> Shape<'a> {
         let frame = DMat3::from_cols(across, ray.direction.cross(across), ray.direction);
         let linear = frame.transpose() * self.linear.as_dmat3();
         let offset = frame.transpose() * (self.scene.origin(self.item) - ray.origin);
-        let is_turned = self.item.billboard.is_some() && !self.item.is_skinned;
+        let is_turned = self.item.billboard.is_some();
         let is_mirrored = if is_turned { self.linear.as_dmat3().determinant() < 0.0 } else { self.item.is_mirrored };
         self.nearest(|corners: [usize; 3]| {
             let [a, b, c] = corners.map(|vertex| linear * self.positions[vertex].as_dvec3() + offset);

@@ -179,6 +179,10 @@ fn what_is_drawn_last_wins() {
     stage.quad(glass(), at(1.0, 1));
     stage.quad(Material::unlit([1.0, 1.0, 1.0, 0.0]), at(3.0, 1));
     assert_eq!(stage.node_at(CENTER), Some(near_glass));
+    let slanted =
+        Transform { rotation: Quat::from_rotation_y(1.0), scale: Vec3::splat(8.0), position: Vec3::new(1.0, 0.0, 1.5) };
+    stage.quad(glass(), |node| node.placed(slanted).ordered(1));
+    assert_eq!(stage.node_at(CENTER), Some(near_glass), "it is nearer at the pointer, but its centre is not");
 }
 
 #[test]
@@ -216,6 +220,8 @@ fn lines_and_points_are_as_wide_as_they_are_drawn() {
     assert_near(hit.point, [0.0, -1.0, 5.0], 1e-5);
     let found = [[104.1, 120.0], [100.0, 90.0], [153.9, 53.9], [154.1, 50.0]].map(|pointer| stage.node_at(pointer));
     assert_eq!(found, [None, None, Some(dot), None]);
+    // Its far end is at (100, 101), and is square.
+    assert_eq!([stage.node_at([103.9, 97.1]), stage.node_at([100.0, 96.9])], [Some(line), None]);
 
     let wall = stage.cube(|node| node.scaled([100.0, 100.0, 1.0]));
     assert_eq!([stage.node_at([100.0, 120.0]), stage.node_at([100.0, 105.0])], [Some(line), Some(wall)]);
