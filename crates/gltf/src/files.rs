@@ -46,6 +46,13 @@ impl<'a> Files<'a> {
         Self { folder, known: HashMap::new() }
     }
 
+    /// The files that were read, in order of their paths.
+    pub(crate) fn into_paths(self) -> Vec<PathBuf> {
+        let mut paths = Vec::from_iter(self.known.into_keys());
+        paths.sort();
+        paths
+    }
+
     pub(crate) fn fetch(&mut self, uri: &str, budget: &mut Budget) -> Result<Arc<Vec<u8>>> {
         let is_scheme = |name: &str| name.len() > 1 && name.chars().all(|c| c.is_alphanumeric() || "+-.".contains(c));
         match uri.split_once(':').filter(|(scheme, _)| is_scheme(scheme)) {

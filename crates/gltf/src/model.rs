@@ -27,6 +27,7 @@ use crate::{
 #[derive(Clone)]
 pub struct Model {
     pub(crate) file: PathBuf,
+    pub(crate) files: Vec<PathBuf>,
     pub(crate) textures: Vec<Texture>,
     /// For each image in use, its place among the textures.
     pub(crate) images: Vec<usize>,
@@ -90,6 +91,11 @@ impl Model {
         &self.rig.clips
     }
 
+    /// The buffer and image files that it was read from, beside its own.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
     fn decode(file: &Path, bytes: &[u8], folder: Option<&Path>, mut budget: Budget) -> Result<Self> {
         let (budget, mut files) = (&mut budget, Files::new(folder));
         let (json, binary) = container::open(bytes, budget)?;
@@ -119,7 +125,8 @@ impl Model {
         let (textures, meshes, clips) = (textures?, meshes?, clips?);
         check_joints(&plan, &meshes)?;
         let rig = Rig { templates: plan.templates, skins: plan.skins.values, clips };
-        Ok(Self { file: file.into(), textures, images, looks: plan.looks.values, meshes, rig })
+        let files = files.into_paths();
+        Ok(Self { file: file.into(), files, textures, images, looks: plan.looks.values, meshes, rig })
     }
 }
 

@@ -43,7 +43,7 @@ impl Placement {
 impl Model {
     /// Moves its meshes, materials and textures into a scene. Nothing shows until the result is placed.
     pub fn add_to(self, scene: &mut Scene) -> Result<Prefab, Error> {
-        let Self { file, textures, images, looks, meshes, rig } = self;
+        let Self { file, textures, images, looks, meshes, rig, .. } = self;
         let mut prefab = Prefab { file, textures: Vec::new(), materials: Vec::new(), meshes: Vec::new(), rig };
         let add = || {
             textures

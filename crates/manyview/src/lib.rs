@@ -3,7 +3,6 @@
 pub use glam;
 #[cfg(feature = "gltf")]
 pub use manyview_gltf as gltf;
-#[allow(unused_imports)]
 pub use manyview_render_wgpu::*;
 pub use manyview_scene::*;
 pub use wgpu;

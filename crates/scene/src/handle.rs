@@ -62,7 +62,7 @@ impl<T> Eq for Id<T> {}
 
 impl<T> Hash for Id<T> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.stamp.hash(state);
+        self.index.hash(state);
     }
 }
 

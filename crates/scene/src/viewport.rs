@@ -134,7 +134,7 @@ impl Viewport {
     /// The largest [`portal_depth`](Self::portal_depth).
     pub const MAX_PORTAL_DEPTH: u32 = 16;
     /// The longest chain of effects.
-    pub const MAX_EFFECTS: usize = 64;
+    pub const MAX_EFFECTS: usize = 32;
 
     /// A view of a rectangle in pixels, given in floats or as a [`PixelRect`].
     pub fn new(id: impl Into<ViewId>, camera: NodeId, rect: impl Into<Rect>) -> Self {
@@ -286,7 +286,7 @@ impl Viewport {
         check(self.render_target.is_none_or(is_target), "render_target", "was removed, or is no `Texture::target`")?;
         let is_world = |root| scene.node(root).is_some_and(|node| node.is_world);
         check(self.world.is_none_or(is_world), "world", "was removed, or is no world root")?;
-        check(self.post_processing.len() <= Self::MAX_EFFECTS, "post_processing", "must hold at most 64 effects")?;
+        check(self.post_processing.len() <= Self::MAX_EFFECTS, "post_processing", "must hold at most 32 effects")?;
         match self.post_processing.iter().find_map(Effect::broken_rule) {
             Some(rule) => Err(ViewError::new(&self.id, "post_processing", format_args!("has {rule}"))),
             None => Ok(()),

@@ -1,0 +1,193 @@
+//! Bringing lights and shadow maps up to date for a pass.
+
+use manyview_scene::{
+    Lens, LightKind,
+    derived::{PlacedLight, Worlds},
+};
+use wgpu::{BindGroup, LoadOp, StoreOp, TextureView};
+
+use super::{Call, Result, shot::Placement};
+use crate::{
+    device::{
+        TextureShape,
+        bind_groups::Textures,
+        format::{DEPTH, PassFormat},
+        tape::{Pass, Slot},
+    },
+    plan::{
+        features::Features,
+        shadow_maps::{Map, cascades},
+        shots::{Purpose, Request},
+        uniforms::LightingUniform,
+        views::View,
+    },
+    store::{environment, lighting::LightSet},
+};
+
+/// Shots with the same key are lit alike, and so can share a pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct LightKey {
+    worlds: Worlds,
+    /// The shot whose camera the cascades are fitted to.
+    cascades_for: Option<u32>,
+}
+
+/// Lighting, ready for the tape. The default serves shots that draw nothing lit.
+#[derive(Clone, Default)]
+pub(super) struct Light {
+    pub(super) features: Features,
+    uniform: u32,
+    group: Option<BindGroup>,
+}
+
+impl Call<'_> {
+    /// `None` if the shot draws nothing that is lit.
+    pub(super) fn light_key(&self, view: &View, shot: u32) -> Option<LightKey> {
+        let lighting = &self.store.lighting;
+        (view.has_color && self.shots.shots[shot as usize].features.contains(Features::LIT)).then_some(LightKey {
+            worlds: if lighting.depends_on_world { view.worlds } else { Worlds::Shared },
+            cascades_for: lighting.has_cascades.then_some(shot),
+        })
+    }
+
+    pub(super) fn bind_light(&mut self, light: Option<&Light>) -> Result {
+        match light.and_then(|light| Some((light.uniform, light.group.as_ref()?))) {
+            Some((uniform, group)) => {
+                self.tape.uniform(Slot::Lighting, uniform);
+                self.tape.textures(1, group);
+            }
+            None => self.tape.textures(1, &self.groups.textures(self.gpu, Textures::Lighting(Default::default()))?),
+        }
+        Ok(())
+    }
+
+    /// Puts the passes on the tape that the next pass needs for this lighting, if any.
+    pub(super) fn prepare_light(&mut self, key: Option<LightKey>) -> Result<Light> {
+        let Some(key) = key else { return Ok(Light::default()) };
+        if let Some((_, light)) = self.notes.light.as_ref().filter(|(prepared, _)| *prepared == key) {
+            return Ok(light.clone());
+        }
+        let mut set = std::mem::take(self.store.lighting.sets.entry(key.worlds).or_default());
+        let light = self.light_from(&mut set, key);
+        self.store.lighting.sets.insert(key.worlds, set);
+        Ok(self.notes.light.insert((key, light?)).1.clone())
+    }
+
+    fn light_from(&mut self, set: &mut LightSet, key: LightKey) -> Result<Light> {
+        let (scene, lighting) = (self.scene, &mut self.store.lighting);
+        let revisions = [scene.lights_revision(), if lighting.has_shadows { scene.items_revision() } else { 0 }];
+        if set.revisions != Some(revisions) {
+            set.lights.clear();
+            set.lights.extend(scene.lights(key.worlds));
+            set.first_sun = set.lights.iter().position(|light| light.light.kind == LightKind::Sun);
+            let max_side = self.gpu.limits.max_texture_dimension_2d;
+            set.maps.fit((scene, &mut self.store.list, key.worlds), &set.lights, set.first_sun, max_side);
+            set.describe(self.gpu, &mut lighting.table)?;
+            set.revisions = Some(revisions);
+        }
+        if !set.maps.maps.is_empty() && lighting.checked != Some((key.worlds, revisions)) {
+            self.draw_shared_maps(set, key.worlds)?;
+            self.store.lighting.checked = Some((key.worlds, revisions));
+        }
+
+        let ambient = scene.ambient();
+        let mut uniform = LightingUniform { ambient: [ambient.r, ambient.g, ambient.b], ..set.uniform };
+        let mut features = set.features;
+        if let Some((sun, shot)) = set.first_sun.zip(key.cascades_for) {
+            let camera = self.shots.shots[shot as usize].lens;
+            features |= self.draw_cascades(&set.lights[sun], &camera, key.worlds, &mut uniform)?;
+        }
+        let lighting = &mut self.store.lighting;
+        if let Some(settings) = scene.environment() {
+            lighting.refresh_environment(self.gpu, scene, settings.texture)?;
+            (uniform.harmonics, uniform.roughest_level) = (lighting.harmonics, (environment::LEVELS - 1) as f32);
+            uniform.environment_intensity = settings.intensity;
+            uniform.environment_turn = [settings.rotation.cos(), settings.rotation.sin(), 0.0, 0.0];
+            features |= Features::ENVIRONMENT;
+        }
+        let views = [
+            lighting.atlas.clone(),
+            self.notes.cascades.clone(),
+            lighting.environment.read(self.gpu),
+            set.table.read(self.gpu),
+        ];
+        let group = Some(self.groups.textures(self.gpu, Textures::Lighting(views))?);
+        Ok(Light { features, uniform: self.tape.store(self.gpu, &[uniform]), group })
+    }
+
+    /// Draws the maps whose light or casters differ from those that the atlas shows.
+    fn draw_shared_maps(&mut self, set: &LightSet, worlds: Worlds) -> Result {
+        let shape = TextureShape::canvas(set.maps.atlas, DEPTH);
+        let atlas = match self.store.lighting.atlas.clone() {
+            Some(atlas) if TextureShape::of(&atlas) == shape => atlas,
+            _ => {
+                let atlas = self.gpu.texture("the shadow atlas", shape)?;
+                self.gpu.retired.extend(self.store.lighting.atlas.replace(atlas.clone()));
+                self.store.lighting.forget_maps();
+                atlas
+            }
+        };
+        self.store.lighting.drawn.truncate(set.maps.maps.len());
+        let (mut is_open, is_alone) = (false, set.maps.maps.len() == 1);
+        for (index, map) in set.maps.maps.iter().enumerate() {
+            let shot = self.shoot_casters(map, worlds);
+            let (wanted, drawn) = ((*map, self.shots.shots[shot as usize].signature), &mut self.store.lighting.drawn);
+            match drawn.get_mut(index) {
+                Some(drawn) if *drawn == wanted => {
+                    self.shots.discard_last();
+                    continue;
+                }
+                Some(drawn) => *drawn = wanted,
+                None => drawn.push(wanted),
+            }
+            if !std::mem::replace(&mut is_open, true) {
+                self.tape.report_loss(&self.store.lighting.lost);
+                self.begin_shadow_pass(&atlas, if is_alone { LoadOp::Clear(0.0) } else { LoadOp::Load });
+            }
+            self.draw_map(shot, map, !is_alone)?;
+        }
+        Ok(())
+    }
+
+    fn draw_cascades(
+        &mut self,
+        sun: &PlacedLight,
+        camera: &Lens,
+        worlds: Worlds,
+        uniform: &mut LightingUniform,
+    ) -> Result<Features> {
+        let Some(shadows) = sun.light.shadows.filter(|shadows| shadows.cascade_distance.is_some()) else {
+            return Ok(Features::empty());
+        };
+        let (maps, size) = cascades(sun, shadows, camera, self.gpu.limits.max_texture_dimension_2d);
+        self.notes.cascades.take().inspect(|last| self.scratch.give_back(last));
+        let atlas = self.scratch.take(self.gpu, TextureShape::canvas(size, DEPTH))?;
+        self.begin_shadow_pass(&atlas, LoadOp::Clear(0.0));
+        self.notes.cascades = Some(atlas);
+        for (map, for_shader) in maps.iter().flatten().zip(&mut uniform.sun_maps) {
+            *for_shader = map.for_shader(size);
+            let shot = self.shoot_casters(map, worlds);
+            self.draw_map(shot, map, false)?;
+        }
+        Ok(Features::SUN_SHADOW | Features::CASCADES)
+    }
+
+    fn shoot_casters(&mut self, map: &Map, worlds: Worlds) -> u32 {
+        self.shots.take(
+            self.scene,
+            &mut self.store.list,
+            Request::new(&map.lens, map.casters, worlds, Purpose::Casters),
+        )
+    }
+
+    fn begin_shadow_pass(&mut self, atlas: &TextureView, load: LoadOp<f32>) {
+        let depth = Some((atlas.clone(), wgpu::Operations { load, store: StoreOp::Store }));
+        self.tape.begin(Pass { depth, ..Pass::new("shadows", TextureShape::of(atlas).size) });
+    }
+
+    fn draw_map(&mut self, shot: u32, map: &Map, clears: bool) -> Result {
+        self.gpu.stats.shadow_maps += 1;
+        let placement = Placement::new(shot, PassFormat::DEPTH_ONLY, map.tile, map.tile);
+        self.draw_shot(Placement { clear_depth: clears.then_some(1.0), ..placement })
+    }
+}

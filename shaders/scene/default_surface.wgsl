@@ -1,0 +1,3 @@
+fn surface(at: SurfacePoint, given: Surface) -> Surface {
+    return given;
+}

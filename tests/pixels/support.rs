@@ -1,0 +1,87 @@
+//! What all pixel tests share.
+//!
+//! The device has wgpu's default limits, or WebGL2's if `MANYVIEW_TEST_LIMITS` is `webgl2`.
+
+use std::sync::LazyLock;
+
+use manyview::{glam::Vec3, *};
+
+pub(crate) const RED: Color = Color::rgb(1.0, 0.0, 0.0);
+pub(crate) const GREEN: Color = Color::rgb(0.0, 1.0, 0.0);
+pub(crate) const BLUE: Color = Color::rgb(0.0, 0.0, 1.0);
+
+/// A device of its own, for a test that would spoil the shared one.
+pub(crate) fn new_gpu() -> Gpu {
+    let is_webgl2 = std::env::var("MANYVIEW_TEST_LIMITS").is_ok_and(|limits| limits == "webgl2");
+    let limits = if is_webgl2 { wgpu::Limits::downlevel_webgl2_defaults() } else { wgpu::Limits::default() };
+    Gpu::with_limits(AdapterChoice::Software, limits).expect("the tests need a software adapter; see the README")
+}
+
+pub(crate) fn gpu() -> &'static Gpu {
+    static GPU: LazyLock<Gpu> = LazyLock::new(new_gpu);
+    &GPU
+}
+
+pub(crate) fn headless(size: [u32; 2]) -> Headless {
+    Headless::on(gpu(), size, Outputs::COLOR).unwrap()
+}
+
+/// Draws a frame and reads it.
+pub(crate) fn frame(headless: &mut Headless, scene: &mut Scene, views: &[Viewport]) -> Image {
+    headless.render(scene, views).unwrap();
+    headless.read().unwrap()
+}
+
+/// The first frame of a new renderer, on a transparent background.
+pub(crate) fn draw(scene: &mut Scene, views: &[Viewport], size: [u32; 2]) -> Image {
+    frame(&mut headless(size), scene, views)
+}
+
+/// A scene with a camera that has one unit to a pixel, from the view's bottom-left corner.
+pub(crate) fn flat_scene() -> (Scene, NodeId) {
+    let mut scene = Scene::new();
+    let camera = scene.add(Node::camera(Camera::screen(ScreenOrigin::BottomLeft, ScreenUnits::Physical))).unwrap();
+    (scene, camera)
+}
+
+/// A node, not yet added, that draws `mesh`.
+pub(crate) fn shape(scene: &mut Scene, mesh: Mesh, material: Material) -> Node {
+    Node::mesh(scene.add_mesh(mesh).unwrap(), scene.add_material(material).unwrap())
+}
+
+/// Adds a quad that faces +Z at depth `z`, by its bottom-left corner and its size.
+pub(crate) fn add_quad(scene: &mut Scene, [x, y, width, height]: [f32; 4], z: f32, material: Material) -> NodeId {
+    let node = shape(scene, Mesh::quad(), material);
+    scene.add(node.at([x + width / 2.0, y + height / 2.0, z]).scaled(Vec3::new(width, height, 1.0))).unwrap()
+}
+
+/// The pixel in column `x` of row `y`, counted from the bottom as viewports are.
+pub(crate) fn at<P: Copy + Default>(image: &Image<P>, x: u32, y: u32) -> P {
+    image.pixel(x, image.size[1] - 1 - y).unwrap()
+}
+
+/// How a colour reads back.
+pub(crate) fn bytes(color: Color) -> [u8; 4] {
+    let [r, g, b] = [color.r, color.g, color.b].map(|light| Color::encode_srgb(light.clamp(0.0, 1.0)));
+    [r, g, b, color.a].map(|value| (value * 255.0).round() as u8)
+}
+
+#[track_caller]
+pub(crate) fn assert_near(found: [u8; 4], expected: [u8; 4], tolerance: u8) {
+    let is_near = found.iter().zip(expected).all(|(found, expected)| found.abs_diff(expected) <= tolerance);
+    assert!(is_near, "found {found:?}, expected {expected:?} within {tolerance}");
+}
+
+/// Checks every pixel against a function of its column and its row from the bottom.
+#[track_caller]
+pub(crate) fn assert_pixels(image: &Image, expected: impl Fn(u32, u32) -> [u8; 4]) {
+    for (x, y) in (0..image.size[1]).flat_map(|y| (0..image.size[0]).map(move |x| (x, y))) {
+        assert_eq!(at(image, x, y), expected(x, y), "at ({x}, {y}) from the bottom-left");
+    }
+}
+
+#[track_caller]
+pub(crate) fn assert_same(found: &Image, expected: &Image) {
+    assert_eq!(found.size, expected.size);
+    assert_pixels(found, |x, y| at(expected, x, y));
+}
