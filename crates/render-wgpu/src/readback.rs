@@ -159,8 +159,10 @@ pub(crate) fn srgb_bytes(bytes: &[u8], pixels: &mut [[u8; 4]]) {
     }
 }
 
-/// The decoders from a colour format to 8-bit sRGB and to linear floats, both with straight alpha.
-pub(crate) fn color_decoders(format: TextureFormat) -> Result<(Decoder<[u8; 4]>, Decoder<[f32; 4]>), RenderError> {
+/// From a colour format to 8-bit sRGB and to linear floats, both with straight alpha.
+type ColorDecoders = (Decoder<[u8; 4]>, Decoder<[f32; 4]>);
+
+pub(crate) fn color_decoders(format: TextureFormat) -> Result<ColorDecoders, RenderError> {
     macro_rules! through {
         ($linear:expr) => {
             (

@@ -22,6 +22,7 @@ pub(crate) const UNIFORM_SIZES: [usize; 3] =
 
 /// The contents of a group of textures. What is `None` gets a stand-in.
 #[derive(Clone, PartialEq, Eq, Hash)]
+#[expect(clippy::large_enum_variant, reason = "a box would allocate at every look-up")]
 pub(crate) enum Textures {
     /// The shadow atlas, the cascades, the environment and the light table.
     Lighting([Option<TextureView>; 4]),

@@ -274,7 +274,7 @@ impl Tape {
             for command in &self.commands[first..end] {
                 match command {
                     &Command::Viewport([x, y, width, height, min, max]) => {
-                        recorder.set_viewport(x, y, width, height, min, max)
+                        recorder.set_viewport(x, y, width, height, min, max);
                     }
                     &Command::Scissor([x, y, width, height]) => recorder.set_scissor_rect(x, y, width, height),
                     Command::Pipeline(pipeline) => recorder.set_pipeline(pipeline),
@@ -293,7 +293,7 @@ impl Tape {
                         recorder.set_vertex_buffer(0, buffer.slice(start..));
                     }
                     Command::Draw { indices, instances } => {
-                        recorder.draw_indexed(indices.clone(), 0, instances.clone())
+                        recorder.draw_indexed(indices.clone(), 0, instances.clone());
                     }
                     Command::Fill => recorder.draw(0..3, 0..1),
                     &Command::Marker(view) => recorder.insert_debug_marker(viewports[view].id.as_str()),

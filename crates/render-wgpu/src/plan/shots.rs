@@ -169,7 +169,7 @@ impl Shots {
             self.instances.push(*instance);
             match self.batches[first..].last_mut() {
                 Some(batch) if batch.draw == *draw && !at.is_multiple_of(INSTANCES_PER_BUFFER) => {
-                    batch.instances.end += 1
+                    batch.instances.end += 1;
                 }
                 _ => {
                     features |= draw.features;
