@@ -8,7 +8,7 @@ use std::{
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
-/// Why a stage cannot be read or drawn. It displays as a whole report, with the lines that are at fault.
+/// Why a stage cannot be read or drawn. It displays with the lines that are at fault.
 #[derive(Clone, Debug)]
 pub struct StageError {
     report: String,
@@ -19,7 +19,7 @@ pub struct StageError {
 impl StageError {
     /// A fault of the file at `path` that lies in no line of it.
     pub(super) fn whole(path: &Path, message: impl fmt::Display) -> Self {
-        Self { report: printable(&format!("error: {message}")), files: vec![path.into()] }
+        Self { report: printable(&message.to_string()), files: vec![path.into()] }
     }
 }
 
@@ -40,14 +40,11 @@ pub(super) struct Source {
 
 impl Source {
     pub(super) fn error(&self, fault: &Fault, files: Vec<PathBuf>) -> StageError {
-        StageError { report: self.report(Level::ERROR, fault), files }
+        StageError { report: self.report(fault), files }
     }
 
-    pub(super) fn warning(&self, fault: &Fault) -> String {
-        self.report(Level::WARNING, fault)
-    }
-
-    fn report(&self, level: Level<'_>, fault: &Fault) -> String {
+    /// The message, the lines at fault and the advice. Whoever prints it says whether it is an error or a warning.
+    pub(super) fn report(&self, fault: &Fault) -> String {
         let whole_chars =
             |span: &Range<usize>| self.text.floor_char_boundary(span.start)..self.text.ceil_char_boundary(span.end);
         let snippet = Snippet::source(&self.text)
@@ -58,7 +55,7 @@ impl Source {
             );
         // A shader compiler's message has lines of its own.
         let (title, details) = fault.message.split_once('\n').unwrap_or((&fault.message, ""));
-        let group = Group::with_title(level.primary_title(title))
+        let group = Group::with_title(Level::ERROR.no_name().primary_title(title))
             .element(snippet)
             .elements((!details.is_empty()).then(|| Level::NOTE.message(details)))
             .elements(fault.help.iter().map(|help| Level::HELP.message(help)));

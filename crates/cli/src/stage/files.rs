@@ -41,8 +41,9 @@ impl Files {
         Self { folder: stage.parent().unwrap_or(stage).into(), paths: vec![stage.into()], ..Self::default() }
     }
 
-    pub(super) fn into_paths(self) -> Vec<PathBuf> {
-        self.paths
+    /// The paths that were read or looked for, and the text of each WGSL file.
+    pub(super) fn into_parts(self) -> (Vec<PathBuf>, HashMap<PathBuf, Arc<str>>) {
+        (self.paths, self.shaders)
     }
 
     pub(super) fn image(&mut self, scene: &mut Scene, name: Value<'_>) -> Result<Image> {
@@ -111,7 +112,7 @@ impl Files {
 /// Loads a model, and adds the files that it names to `paths`.
 pub(super) fn load_model(path: &Path, paths: &mut Vec<PathBuf>) -> std::result::Result<Model, gltf::Error> {
     let model = Model::load(path)?;
-    paths.extend_from_slice(&[]);
+    paths.extend_from_slice(model.files());
     Ok(model)
 }
 

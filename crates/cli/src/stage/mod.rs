@@ -1,6 +1,7 @@
 //! A stage: a scene, its views, and the picture that they go to.
 
 mod cameras;
+mod device;
 mod effects;
 mod error;
 mod files;
@@ -16,16 +17,16 @@ mod viewports;
 use std::{
     collections::HashMap,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
-use manyview::{Color, NodeId, Orbit, Scene, ViewError, Viewport};
+use manyview::{Color, NodeId, Orbit, Scene, Viewport};
 use toml::de::DeTable;
 
 pub use self::error::{StageError, printable};
 use self::{
     error::{Fault, Source},
     files::Files,
-    table::Value,
 };
 
 const MAX_FILE_MIB: u64 = 64;
@@ -49,6 +50,8 @@ pub struct Stage {
     /// Reports on what is allowed but unlikely to be meant.
     pub warnings: Vec<String>,
     source: Option<Source>,
+    /// The text of each WGSL file.
+    shaders: HashMap<PathBuf, Arc<str>>,
 }
 
 impl Stage {
@@ -56,8 +59,8 @@ impl Stage {
     pub const MAX_SIDE: u32 = 16_384;
 
     fn new(scene: Scene, size: [u32; 2]) -> Self {
-        let (views, orbits, files, warnings) = Default::default();
-        Self { scene, views, size, background: Color::TRANSPARENT, orbits, files, warnings, source: None }
+        let (views, orbits, files, warnings, shaders) = Default::default();
+        Self { scene, views, size, background: Color::TRANSPARENT, orbits, files, warnings, shaders, source: None }
     }
 
     /// Reads a stage file.
@@ -74,24 +77,14 @@ impl Stage {
         let read = DeTable::parse(&source.text)
             .map_err(|error| Fault::new(error.span().unwrap_or_default(), error.message()))
             .and_then(|document| reader::read(document.get_ref(), &mut files));
-        let files = files.into_paths();
+        let (files, shaders) = files.into_parts();
         match read {
             Ok((stage, warnings)) => {
-                let warnings = warnings.iter().map(|fault| source.warning(fault)).collect();
-                Ok(Self { files, warnings, source: Some(source), ..stage })
+                let warnings = warnings.iter().map(|fault| source.report(fault)).collect();
+                Ok(Self { files, warnings, shaders, source: Some(source), ..stage })
             }
             Err(fault) => Err(source.error(&fault, files)),
         }
-    }
-
-    /// A renderer's refusal of one of the views, pointing at that view's lines. `None` if it has none.
-    pub fn locate(&self, error: &ViewError) -> Option<StageError> {
-        let source = self.source.as_ref()?;
-        let document = DeTable::parse(&source.text).ok()?;
-        let index = self.views.iter().position(|view| view.id == error.id)?;
-        let table = Value::of(document.get_ref(), "viewport")?.items().ok()?.nth(index)?;
-        let fault = viewports::refusal(&table.table(viewports::VIEWPORT).ok()?, error).of_view(error.id.as_str());
-        Some(source.error(&fault, self.files.clone()))
     }
 }
 

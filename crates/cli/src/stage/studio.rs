@@ -37,7 +37,7 @@ impl Stage {
         let scene = &mut self.scene;
         let placed = load_model(path, &mut self.files)?.add_to(scene)?.place(scene, Node::group().with_id(1))?;
         let bounds = scene.bounds(placed.root).unwrap_or_else(|| {
-            self.warnings.push(format!("warning: {path:?} has nothing to draw"));
+            self.warnings.push(format!("{path:?} has nothing to draw"));
             Bounds { min: Vec3::ZERO, max: Vec3::ZERO }
         });
         dim_own_lights(scene, bounds)?;

@@ -1,6 +1,10 @@
 //! Folders of small files, and ways to read and run them.
 
-use std::{fs, path::PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::{Command, Output},
+};
 
 use manyview::{Material, Node, NodeId, Scene};
 use manyview_cli::Stage;
@@ -29,6 +33,12 @@ pub(crate) fn material<'a>(scene: &'a Scene, name: &str) -> &'a Material {
     scene.material(named(scene, name).1.material.unwrap()).unwrap()
 }
 
+/// A NumPy file's shape and values.
+pub(crate) fn array<T: npyz::Deserialize>(path: &Path) -> (Vec<u64>, Vec<T>) {
+    let file = npyz::NpyFile::new(fs::File::open(path).unwrap()).unwrap();
+    (file.shape().to_vec(), file.into_vec().unwrap())
+}
+
 /// A temporary folder with a space and an accent in its name.
 pub(crate) struct Folder(tempfile::TempDir);
 
@@ -46,6 +56,35 @@ impl Folder {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(&path, contents).unwrap();
         path
+    }
+
+    /// The command with these space-separated arguments, to be run in this folder.
+    pub(crate) fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_manyview"));
+        command.args(arguments.split(' ')).arg("--software").current_dir(&self.0);
+        // Without it, Mesa's Vulkan layer writes to standard error.
+        command.env("XDG_RUNTIME_DIR", self.0.path());
+        command
+    }
+
+    /// Runs the command, checks its exit code, and returns its standard output and error.
+    pub(crate) fn run(&self, arguments: &str, code: i32) -> [String; 2] {
+        let Output { status, stdout, stderr } = self.command(arguments).output().unwrap();
+        let texts = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert_eq!(status.code(), Some(code), "{arguments}: {}", texts[1]);
+        texts
+    }
+
+    /// What a subfolder holds, in order.
+    pub(crate) fn list(&self, name: &str) -> Vec<String> {
+        let entries = fs::read_dir(self.path(name)).unwrap();
+        let mut names = Vec::from_iter(entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()));
+        names.sort();
+        names
+    }
+
+    pub(crate) fn picture(&self, name: &str) -> image::RgbaImage {
+        image::open(self.path(name)).unwrap().as_rgba8().unwrap().clone()
     }
 
     /// An image one texel wide, from the top down.
