@@ -125,9 +125,10 @@ impl Frustum {
 
     /// One bit for each of four spheres, given in columns, that may reach into the frustum.
     #[inline]
-    pub(crate) fn touches_four(&self, [x, y, z, radius]: &[Vec4; 4]) -> u32 {
-        let (x, y, z) = (*x - self.eye.x, *y - self.eye.y, *z - self.eye.z);
+    pub(crate) fn touches_four(&self, columns: &[[f32; 4]; 4]) -> u32 {
+        let [x, y, z, radius] = columns.map(Vec4::from_array);
+        let (x, y, z) = (x - self.eye.x, y - self.eye.y, z - self.eye.z);
         let distances = self.planes.iter().map(|plane| x * plane.x + y * plane.y + z * plane.z + plane.w);
-        distances.fold(Vec4::INFINITY, Vec4::min).cmpge(-*radius - self.rounding).bitmask()
+        distances.fold(Vec4::INFINITY, Vec4::min).cmpge(-radius - self.rounding).bitmask()
     }
 }

@@ -6,7 +6,7 @@
 
 mod ray;
 
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 
 use crate::{Layers, frustum::Frustum, mesh::Sphere};
 
@@ -18,26 +18,27 @@ const CAPACITY: usize = 64;
 /// A subtree with this few spheres becomes one leaf again.
 const SPARSE: u32 = 16;
 
+/// What a move reads lies together at the start.
 #[derive(Clone, Copy)]
-#[repr(align(32))]
+#[repr(C, align(32))]
 struct Cell {
     center: Vec3,
     half: f32,
     /// At least the largest radius below.
     reach: f32,
-    count: u32,
-    /// At least the layers of everything below.
-    layers: u64,
-    parent: u32,
     /// `NONE` in an inner cell.
     leaf: u32,
+    count: u32,
+    parent: u32,
+    /// At least the layers of everything below.
+    layers: u64,
     children: [u32; 8],
 }
 
 impl Cell {
     #[inline]
     fn holds(&self, point: Vec3) -> bool {
-        (point - self.center).abs().max_element() <= self.half
+        (point - self.center).abs().cmple(Vec3::splat(self.half)).all()
     }
 
     /// Whether halving would be lost in rounding. The children of such a cell all have its own cube.
@@ -53,7 +54,7 @@ impl Cell {
 #[repr(align(64))]
 struct Leaf {
     /// Four spheres to a cache line, as columns of x, y, z and radius.
-    spheres: [[Vec4; 4]; CAPACITY / 4],
+    spheres: [[[f32; 4]; 4]; CAPACITY / 4],
     layers: [u64; CAPACITY],
     keys: [u32; CAPACITY],
 }
@@ -73,9 +74,8 @@ impl Leaf {
 
     #[inline]
     fn set_sphere(&mut self, lane: usize, sphere: Sphere) {
-        for (column, value) in self.spheres[lane / 4].iter_mut().zip(sphere.center.extend(sphere.radius).to_array()) {
-            column[lane % 4] = value;
-        }
+        let ([x, y, z, radius], lane) = (&mut self.spheres[lane / 4], lane % 4);
+        (x[lane], y[lane], z[lane], radius[lane]) = (sphere.center.x, sphere.center.y, sphere.center.z, sphere.radius);
     }
 }
 
@@ -109,8 +109,15 @@ impl Forest {
         self.insert_below(root, Entry { key, sphere, layers: layers.0 });
     }
 
-    /// Changes the sphere of a key that is in a tree.
+    /// The layers of a key that is in a tree.
     #[inline]
+    pub(crate) fn layers(&self, key: u32) -> Layers {
+        let (cell, lane) = self.home(key);
+        Layers(self.leaves[self.cells[cell as usize].leaf as usize].layers[lane])
+    }
+
+    /// Changes the sphere of a key that is in a tree.
+    #[inline(always)]
     pub(crate) fn update(&mut self, key: u32, sphere: Sphere) {
         let (cell, lane) = self.home(key);
         let cell = &self.cells[cell as usize];

@@ -73,17 +73,18 @@ pub(crate) struct Shape {
     pub(crate) revision: u64,
 }
 
-/// A value for the handle `id`, known to be right in the call `call`.
+/// A value for the handle `id`, known to be right in one round: a run of calls between which no asset changed.
 #[derive(Clone, Copy)]
 struct Record<I, T> {
     id: I,
-    call: u64,
+    round: u64,
     value: T,
 }
 
 #[derive(Default)]
 pub(crate) struct RenderList {
-    call: u64,
+    assets_seen: u64,
+    round: u64,
     looks: Vec<Option<Record<MaterialId, Look>>>,
     shapes: Vec<Option<Record<MeshId, Shape>>>,
     /// Those that this call has met so far.
@@ -92,8 +93,10 @@ pub(crate) struct RenderList {
 }
 
 impl RenderList {
-    pub(crate) fn begin_call(&mut self) {
-        self.call += 1;
+    pub(crate) fn begin_call(&mut self, scene: Settled<'_>) {
+        // Records point into `bindings`, which starts anew.
+        let has_changed = std::mem::replace(&mut self.assets_seen, scene.assets_revision()) != self.assets_seen;
+        self.round += u64::from(has_changed || self.bindings.len() > 1);
         self.bindings.clear();
         self.bindings.push(Binding::default());
         self.binding_places.clear();
@@ -103,7 +106,7 @@ impl RenderList {
     #[inline]
     pub(crate) fn look(&mut self, scene: Settled<'_>, id: MaterialId) -> Option<Look> {
         match self.looks.get(id.index()) {
-            Some(Some(record)) if record.call == self.call && record.id == id => Some(record.value),
+            Some(Some(record)) if record.round == self.round && record.id == id => Some(record.value),
             _ => self.refresh_look(scene, id),
         }
     }
@@ -112,7 +115,7 @@ impl RenderList {
     #[inline]
     pub(crate) fn shape(&mut self, scene: Settled<'_>, id: MeshId) -> Option<Shape> {
         match self.shapes.get(id.index()) {
-            Some(Some(record)) if record.call == self.call && record.id == id => Some(record.value),
+            Some(Some(record)) if record.round == self.round && record.id == id => Some(record.value),
             _ => self.refresh_shape(scene, id),
         }
     }
@@ -122,7 +125,7 @@ impl RenderList {
         let slot = slot(&mut self.shapes, id.index());
         let kept = slot.map(|record| record.value).filter(|shape| shape.revision == revision);
         let derive = || Shape { features: Features::of_mesh(mesh), has_levels: !mesh.lods.is_empty(), revision };
-        Some(slot.insert(Record { id, call: self.call, value: kept.unwrap_or_else(derive) }).value)
+        Some(slot.insert(Record { id, round: self.round, value: kept.unwrap_or_else(derive) }).value)
     }
 
     fn refresh_look(&mut self, scene: Settled<'_>, id: MaterialId) -> Option<Look> {
@@ -130,7 +133,7 @@ impl RenderList {
         let kept = slot(&mut self.looks, id.index()).map(|record| record.value);
         let value = kept.filter(|look| look.revision == revision && look.binding == 0);
         let value = value.unwrap_or_else(|| self.derive_look(scene, material, revision));
-        self.looks[id.index()] = Some(Record { id, call: self.call, value });
+        self.looks[id.index()] = Some(Record { id, round: self.round, value });
         Some(value)
     }
 

@@ -34,7 +34,7 @@ impl Store {
 
     /// Frees what the scene has removed since the last call, and forgets what a dropped encoder never drew.
     pub(crate) fn begin_call(&mut self, gpu: &mut Context, scene: Settled<'_>) {
-        self.list.begin_call();
+        self.list.begin_call(scene);
         self.textures.bound.clear();
         if self.lighting.lost.swap(false, std::sync::atomic::Ordering::Relaxed) {
             self.lighting.forget_maps();

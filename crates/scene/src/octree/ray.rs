@@ -59,7 +59,8 @@ impl<F: FnMut(u32, f64) -> f64> Walk<F> {
         let travelled = (cell.center.as_dvec3() - self.ray.origin).dot(self.ray.direction);
         let (start, direction) = (self.ray.at(travelled).as_vec3(), self.ray.direction.as_vec3());
         let (slack, mut met) = (slack(cell), Met::<CAPACITY>::new());
-        for (group, &[x, y, z, radius]) in leaf.spheres[..cell.count.div_ceil(4) as usize].iter().enumerate() {
+        for (group, columns) in leaf.spheres[..cell.count.div_ceil(4) as usize].iter().enumerate() {
+            let [x, y, z, radius] = columns.map(Vec4::from_array);
             let (x, y, z, radius) = (x - start.x, y - start.y, z - start.z, radius + slack);
             let ahead = x * direction.x + y * direction.y + z * direction.z;
             let aside = |offset: Vec4, along: f32| (offset - ahead * along) * (offset - ahead * along);

@@ -34,7 +34,7 @@ impl Scene {
     pub fn set_mesh(&mut self, id: MeshId, mesh: Mesh) -> Result<Mesh, SceneError> {
         mesh.validate()?;
         let entry = self.meshes.get_mut(id).ok_or(SceneError::Stale("mesh"))?;
-        (entry.bounds, entry.revision) = (MeshBounds::of(&mesh), self.revisions.tick());
+        (entry.bounds, entry.revision) = (MeshBounds::of(&mesh), self.revisions.asset_changed());
         entry.users.iter().for_each(|&user| self.pending.mark(user));
         Ok(std::mem::replace(&mut entry.mesh, mesh))
     }
@@ -64,7 +64,7 @@ impl Scene {
         let mut material = self.material(id).ok_or(SceneError::Stale("material"))?.clone();
         edit(&mut material);
         let edited = self.checked_material(material, Some(id))?;
-        self.revisions.items = edited.revision;
+        self.revisions.asset_changed();
         self.materials.get_mut(id).map(|entry| *entry = edited).ok_or(SceneError::Stale("material"))
     }
 
@@ -105,8 +105,7 @@ impl Scene {
     pub fn set_texture(&mut self, id: TextureId, texture: Texture) -> Result<Texture, SceneError> {
         texture.validate()?;
         let entry = self.textures.get_mut(id).ok_or(SceneError::Stale("texture"))?;
-        entry.revision = self.revisions.tick();
-        self.revisions.items = entry.revision;
+        entry.revision = self.revisions.asset_changed();
         Ok(std::mem::replace(&mut entry.value, texture))
     }
 
@@ -118,7 +117,6 @@ impl Scene {
     }
 
     pub(super) fn note_removal(&mut self) {
-        self.revisions.removals = self.revisions.tick();
-        self.revisions.items = self.revisions.removals;
+        self.revisions.removals = self.revisions.asset_changed();
     }
 }

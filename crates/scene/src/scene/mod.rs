@@ -96,6 +96,8 @@ struct Revisions {
     clock: u64,
     /// Of anything that is drawn.
     items: u64,
+    /// Of any mesh, material or texture.
+    assets: u64,
     lights: u64,
     /// Of the removal of a mesh, a material, a texture, a deformed node or a world.
     removals: u64,
@@ -106,6 +108,13 @@ impl Revisions {
     fn tick(&mut self) -> u64 {
         self.clock += 1;
         self.clock
+    }
+
+    /// The time of a change to a mesh, a material or a texture.
+    fn asset_changed(&mut self) -> u64 {
+        self.assets = self.tick();
+        self.items = self.assets;
+        self.assets
     }
 }
 

@@ -39,6 +39,7 @@ impl Pending {
 
 /// The part of a node's derived state that a move touches.
 #[derive(Clone, Copy, Default)]
+#[repr(align(64))]
 pub(super) struct Place {
     /// In `f64`, so that a child keeps its exact offset from a parent that is far from the world's origin.
     pub(super) origin: DVec3,
@@ -58,8 +59,8 @@ enum State {
     Idle,
     /// It would draw something, if its transform were finite.
     NonFinite,
-    /// It is in this tree of the index, on these layers.
-    Indexed(u32, Layers),
+    /// It is in this tree of the index.
+    Indexed(u32),
 }
 
 impl Place {
@@ -80,6 +81,7 @@ impl Place {
 
 /// A node as renderers see it, with everything inherited filled in.
 #[derive(Clone, Copy, Debug)]
+#[repr(C, align(32))]
 #[non_exhaustive]
 pub struct Item {
     /// The node.
@@ -283,7 +285,7 @@ impl Scene {
             }
         }
         let sized_in_pixels = item.billboard == Some(Billboard::Pixels) || entry.mesh.topology != Topology::Triangles;
-        let state = State::Indexed(tree(item.world, sized_in_pixels), item.layers);
+        let state = State::Indexed(tree(item.world, sized_in_pixels));
         if item.is_deformed && !is_deformed {
             self.note_removal();
         }
@@ -313,12 +315,14 @@ impl Scene {
         place.revision = self.revisions.tick();
         self.revisions.items = place.revision;
         self.non_finite = self.non_finite + u32::from(new == State::NonFinite) - u32::from(old == State::NonFinite);
-        if matches!(old, State::Indexed(..)) && old != new {
+        let layers = self.items[slot as usize].layers;
+        let stays = old == new && matches!(old, State::Indexed(..)) && self.index.layers(slot) == layers;
+        if matches!(old, State::Indexed(..)) && !stays {
             self.index.remove(slot);
         }
         match (new, bounds) {
-            (State::Indexed(..), Some(bounds)) if old == new => self.index.update(slot, bounds),
-            (State::Indexed(tree, layers), Some(bounds)) => self.index.insert(tree, slot, bounds, layers),
+            (State::Indexed(..), Some(bounds)) if stays => self.index.update(slot, bounds),
+            (State::Indexed(tree), Some(bounds)) => self.index.insert(tree, slot, bounds, layers),
             _ => {}
         }
     }
