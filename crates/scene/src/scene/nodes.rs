@@ -6,8 +6,12 @@ use super::{Item, Place, Scene};
 use crate::{Node, NodeId, Portal, SceneError, Transform, error::require, handle::put};
 
 impl Scene {
+    /// The most nodes in a scene.
+    pub const MAX_NODES: usize = 1 << 26;
+
     /// Adds a node.
     pub fn add(&mut self, node: Node) -> Result<NodeId, SceneError> {
+        require(self.len() < Self::MAX_NODES, "Scene::len", "must not exceed 67,108,864 nodes")?;
         self.check(&node, &Node::default())?;
         Ok(self.insert(node))
     }
@@ -87,17 +91,18 @@ impl Scene {
     #[inline]
     pub fn set_transform(&mut self, id: NodeId, transform: Transform) -> Result<(), SceneError> {
         let slot = self.slot(id)?;
-        self.nodes[id.index()].transform = transform;
-        self.pending.mark(slot);
+        if std::mem::replace(&mut self.nodes[id.index()].transform, transform) != transform {
+            self.pending.mark(slot);
+        }
         Ok(())
     }
 
     /// Moves a node in its parent's space. This is faster still than [`set_transform`](Self::set_transform).
-    #[inline]
+    #[inline(always)]
     pub fn set_position(&mut self, id: NodeId, position: impl Into<Vec3>) -> Result<(), SceneError> {
         let (slot, position) = (self.slot(id)?, position.into());
-        self.nodes[id.index()].transform.position = position;
-        if !self.try_shift(slot, position) {
+        let has_moved = std::mem::replace(&mut self.nodes[id.index()].transform.position, position) != position;
+        if has_moved && !self.try_shift(slot, position) {
             self.pending.mark(slot);
         }
         Ok(())

@@ -5,6 +5,10 @@ use glam::{DAffine3, DVec3, Mat3, Vec3};
 use super::{Scene, Settled};
 use crate::{Billboard, Layers, MaterialId, MeshId, NodeId, Topology, handle::put, mesh::Sphere, octree::Forest};
 
+/// A moving item's sphere in the index has room for at least this many steps, up to this many of its radii.
+const SLACK_STEPS: u32 = 16;
+const SLACK_RADII: f32 = 4.0;
+
 /// The marked nodes, whose subtrees are out of date.
 #[derive(Default)]
 pub(super) struct Pending {
@@ -46,6 +50,8 @@ pub(super) struct Place {
     /// Relative to `origin`.
     pub(super) bounds: Sphere,
     pub(super) revision: u64,
+    /// How much further it may travel within its sphere in the index.
+    pub(super) slack: f32,
     pub(super) is_joint: bool,
     is_light: bool,
     has_skin: bool,
@@ -181,7 +187,7 @@ impl Scene {
     }
 
     /// Moves a settled item that nothing depends on at once, while its data is in the cache.
-    #[inline]
+    #[inline(always)]
     pub(super) fn try_shift(&mut self, slot: u32, position: Vec3) -> bool {
         let place = &self.places[slot as usize];
         let alone = !(place.is_joint || place.is_light || place.has_skin) && self.hierarchy.first_child(slot).is_none();
@@ -190,11 +196,20 @@ impl Scene {
         }
         let origin = self.origin(slot, position);
         let place = &mut self.places[slot as usize];
-        place.origin = origin;
-        let Some(bounds) = place.world_bounds() else { return false };
-        place.revision = self.revisions.tick();
+        let step = (origin - std::mem::replace(&mut place.origin, origin)).as_vec3().length();
+        (place.slack, place.revision) = (place.slack - step, self.revisions.tick());
         self.revisions.items = place.revision;
-        self.index.update(slot, bounds);
+        place.slack > 0.0 || self.file_with_slack(slot, step)
+    }
+
+    /// Gives the index a sphere with room for more steps like the last, so that most moves need not touch it.
+    #[inline(never)]
+    fn file_with_slack(&mut self, slot: u32, step: f32) -> bool {
+        let place = &mut self.places[slot as usize];
+        let Some(Sphere { center, radius }) = place.world_bounds() else { return false };
+        // The slot varies the room, so that a crowd does not come back all in one frame.
+        place.slack = (step * (SLACK_STEPS + slot % SLACK_STEPS) as f32).min(SLACK_RADII * radius);
+        self.index.update(slot, Sphere { center, radius: radius + 1.01 * place.slack });
         true
     }
 
@@ -306,6 +321,7 @@ impl Scene {
 
     fn file(&mut self, slot: u32, wanted: State) {
         let place = &mut self.places[slot as usize];
+        place.slack = 0.0;
         let bounds = place.world_bounds();
         let new = if wanted != State::Idle && bounds.is_none() { State::NonFinite } else { wanted };
         let old = std::mem::replace(&mut place.state, new);

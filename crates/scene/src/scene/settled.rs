@@ -7,7 +7,7 @@ use std::{
 
 use glam::{DAffine3, DMat3, DVec3, Mat3, Vec3};
 
-use super::{Item, Scene, settle::tree};
+use super::{Item, Place, Scene, settle::tree};
 use crate::{
     Billboard, Layers, Lens, MaterialId, Mesh, MeshId, NodeId, Portal, TextureId,
     frustum::{Frustum, Window},
@@ -98,7 +98,7 @@ impl<'a> Settled<'a> {
     /// The cost follows the number found, not the size of the scene.
     pub fn cull(self, query: Query<'_>, mut found: impl FnMut(&'a Item)) -> Counts {
         let (scene, mut counts) = (self.0, Counts::default());
-        let (mut slots, mut waiting) = ([0; 128], 0);
+        let mut slots = [0; 128];
         for sized_in_pixels in [false, true] {
             let mut frustum = None;
             for world in self.world_numbers(query.worlds).into_iter().flatten() {
@@ -110,28 +110,31 @@ impl<'a> Settled<'a> {
                     let seen = |(lens, window)| self.frustum(lens, window, sized_in_pixels);
                     query.sight.map_or_else(Frustum::everything, seen)
                 });
-                let mut found = |slot: u32| {
+                let mut waiting = 0;
+                let mut collect = |slot: u32| {
                     (slots[waiting], waiting) = (slot, (waiting + 1) % slots.len());
                     if waiting == 0 {
-                        self.hand_over(&slots, &mut found);
+                        self.hand_over(&slots, frustum, &mut found);
                     }
                 };
                 counts.items += scene.index.len(tree);
-                counts.layer_filtered += scene.index.cull(tree, frustum, query.layers, &mut found);
+                counts.layer_filtered += scene.index.cull(tree, frustum, query.layers, &mut collect);
+                self.hand_over(&slots[..waiting], frustum, &mut found);
             }
         }
-        self.hand_over(&slots[..waiting], &mut found);
         counts
     }
 
     /// Items that lie together in space lie far apart in memory. Reading a word of each first lets the processor wait
     /// for many of them at once, which halves the time of a large scene's frame.
-    fn hand_over(self, slots: &[u32], found: &mut impl FnMut(&'a Item)) {
+    fn hand_over(self, slots: &[u32], frustum: &Frustum, found: &mut impl FnMut(&'a Item)) {
         let (items, places) = (&self.0.items, &self.0.places);
         let touch =
             |slot: usize| items[slot].node.index ^ u32::from(items[slot].visible) ^ places[slot].revision as u32;
         std::hint::black_box(slots.iter().fold(0, |all, &slot| all ^ touch(slot as usize)));
-        slots.iter().for_each(|&slot| found(&items[slot as usize]));
+        // The index holds a moving item with slack, so its own bounds have the last word.
+        let is_seen = |place: &Place| place.slack == 0.0 || place.world_bounds().is_some_and(|b| frustum.touches(b));
+        slots.iter().filter(|&&slot| is_seen(&places[slot as usize])).for_each(|&slot| found(&items[slot as usize]));
     }
 
     /// The frustum that holds the bounds of whatever shows in `window`.
