@@ -2,7 +2,7 @@
 //!
 //! The device has wgpu's default limits, or WebGL2's if `MANYVIEW_TEST_LIMITS` is `webgl2`.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use manyview::{glam::Vec3, *};
 
@@ -37,6 +37,14 @@ pub(crate) fn draw(scene: &mut Scene, views: &[Viewport], size: [u32; 2]) -> Ima
     frame(&mut headless(size), scene, views)
 }
 
+/// The same from a renderer that tests take turns with, which spares each of them compiling its pipelines.
+pub(crate) fn draw_shared(scene: &mut Scene, views: &[Viewport], size: [u32; 2]) -> Image {
+    static SHARED: LazyLock<Mutex<Headless>> = LazyLock::new(|| Mutex::new(headless([1, 1])));
+    let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
+    shared.resize(size).unwrap();
+    frame(&mut shared, scene, views)
+}
+
 /// A scene with a camera that has one unit to a pixel, from the view's bottom-left corner.
 pub(crate) fn flat_scene() -> (Scene, NodeId) {
     let mut scene = Scene::new();
@@ -58,6 +66,18 @@ pub(crate) fn add_quad(scene: &mut Scene, [x, y, width, height]: [f32; 4], z: f3
 /// The pixel in column `x` of row `y`, counted from the bottom as viewports are.
 pub(crate) fn at<P: Copy + Default>(image: &Image<P>, x: u32, y: u32) -> P {
     image.pixel(x, image.size[1] - 1 - y).unwrap()
+}
+
+/// Whether a pixel lies in a rectangle, given by its bottom-left corner and its size.
+pub(crate) fn is_in([left, bottom, width, height]: [i32; 4], x: u32, y: u32) -> bool {
+    (left..left + width).contains(&x.cast_signed()) && (bottom..bottom + height).contains(&y.cast_signed())
+}
+
+/// Checks that a picture is these rectangles, painted in order over transparency.
+#[track_caller]
+pub(crate) fn assert_painted(image: &Image, rects: &[([i32; 4], Color)]) {
+    let top = |x, y| rects.iter().rfind(|(rect, _)| is_in(*rect, x, y));
+    assert_pixels(image, |x, y| top(x, y).map_or([0; 4], |&(_, color)| bytes(color)));
 }
 
 /// How a colour reads back.
