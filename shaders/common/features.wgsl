@@ -9,6 +9,7 @@ override FINISH_TEXTURE: bool;
 override NORMAL_TEXTURE: bool;
 override OCCLUSION_TEXTURE: bool;
 override EMISSIVE_TEXTURE: bool;
+override STACKED: bool;
 override PORTAL: bool;
 
 override NORMALS: bool;

@@ -48,6 +48,7 @@ struct SurfacePoint {
 @group(2) @binding(16) var custom_3_texture: texture_2d<f32>;
 @group(2) @binding(17) var custom_3_sampler: sampler;
 @group(2) @binding(18) var portal_picture: texture_2d<f32>;
+@group(2) @binding(19) var base_stack: texture_2d_array<f32>;
 
 // Both sets of coordinates are in `uvs`.
 fn slot_uv(slot: i32, uvs: vec4f) -> vec2f {
@@ -58,6 +59,13 @@ fn slot_uv(slot: i32, uvs: vec4f) -> vec2f {
 // Filtering premultiplied texels keeps the colour of transparent ones out of the edges.
 fn straightened(slot: i32, texel: vec4f) -> vec4f {
     return vec4(texel.rgb / mix(1.0, max(texel.a, 1e-6), material.uses[slot].premultiplied), texel.a);
+}
+
+fn base_texel(uv: vec2f, layer: u32) -> vec4f {
+    if STACKED {
+        return textureSample(base_stack, base_sampler, uv, layer);
+    }
+    return textureSample(base_texture, base_sampler, uv);
 }
 
 fn param(index: i32) -> vec4f {

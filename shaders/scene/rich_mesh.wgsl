@@ -18,7 +18,8 @@ struct RichVaryings {
     @location(2) color: vec4f,
     @location(3) uvs: vec4f,
     @location(4) tangent: vec4f,
-    // The bits of the emitted light, and the id.
+    // The bits of the emitted light, with the layer of a stacked texture in blue's lowest byte, which a
+    // 16-bit float leaves empty; and the id.
     @location(5) @interpolate(flat) emissive_id: vec4u,
 }
 
@@ -61,7 +62,7 @@ fn rich_vertex(
         plain.color * select(vec4(1.0), vertex.color, COLORS),
         vec4(select(vec2(0.0), vertex.uv0, UV0), select(vec2(0.0), vertex.uv1, UV1)),
         select(vec4(0.0), vec4(tangent, select(1.0, -1.0, MIRRORED) * vertex.tangent.w), TANGENTS),
-        vec4(bitcast<vec3u>(emissive.rgb), id),
+        vec4(bitcast<vec3u>(emissive.rgb) | vec3(0u, 0u, u32(emissive.w)), id),
     );
 }
 
@@ -69,10 +70,10 @@ fn rich_vertex(
 fn rich_fragment(in: RichVaryings, @builtin(front_facing) is_front: bool) -> Outputs {
     let position = in.position_metallic.xyz;
     let normal = select(seen_normal(in.normal_roughness.xyz, position, is_front), towards_eye(position), WIDE);
-    let emissive = bitcast<vec3f>(in.emissive_id.rgb);
+    let emissive = bitcast<vec3f>(in.emissive_id.rgb & vec3(~255u));
     var point = Surface(in.color, normal, in.position_metallic.w, in.normal_roughness.w, 1.0, emissive);
     if BASE_TEXTURE {
-        let texel = textureSample(base_texture, base_sampler, slot_uv(0, in.uvs));
+        let texel = base_texel(slot_uv(0, in.uvs), in.emissive_id.z & 255u);
         point.color *= select(texel, straightened(0, texel), BLEND || MASK);
     }
     if FINISH_TEXTURE {

@@ -11,4 +11,5 @@ mod outputs;
 mod portals;
 mod properties;
 mod robustness;
+mod stacks;
 mod targets;

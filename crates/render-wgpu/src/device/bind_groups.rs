@@ -28,6 +28,8 @@ pub(crate) enum Textures {
     Lighting([Option<TextureView>; 4]),
     /// A material's textures, and a portal's picture.
     Material([Option<(TextureView, wgpu::Sampler)>; TEXTURE_SLOTS], Option<TextureView>),
+    /// The same for a material whose only texture is in a stack.
+    Stack(TextureView, wgpu::Sampler, Option<TextureView>),
     /// The two sources of a post-processing stage.
     Stage([Option<TextureView>; 2]),
 }
@@ -37,6 +39,7 @@ impl Textures {
         match self {
             Self::Lighting(views) => views.iter().flatten().any(test),
             Self::Material(slots, portal) => slots.iter().flatten().map(|(view, _)| view).chain(portal).any(test),
+            Self::Stack(stack, _, portal) => portal.iter().chain([stack]).any(test),
             Self::Stage(views) => views.iter().flatten().any(&mut test),
         }
     }
@@ -62,6 +65,7 @@ pub(crate) struct BindGroups {
 #[derive(Clone)]
 struct StandIns {
     white: TextureView,
+    stack: TextureView,
     depth: TextureView,
     comparison: wgpu::Sampler,
     around: wgpu::Sampler,
@@ -92,13 +96,21 @@ impl Layouts {
             multisampled: false,
         };
         let [filtered, loaded] = [true, false].map(|filterable| texture(TextureSampleType::Float { filterable }));
+        let stack = BindingType::Texture {
+            sample_type: TextureSampleType::Float { filterable: true },
+            view_dimension: wgpu::TextureViewDimension::D2Array,
+            multisampled: false,
+        };
         let depth = texture(TextureSampleType::Depth);
         let sampler = BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
         let comparison = BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
         Self {
             uniforms: layout("uniforms", &UNIFORM_SIZES.map(uniform)),
             lighting: layout("lighting", &[comparison, depth, depth, sampler, filtered, loaded]),
-            material: layout("material", &[[[filtered, sampler]; TEXTURE_SLOTS].as_flattened(), &[loaded]].concat()),
+            material: layout(
+                "material",
+                &[[[filtered, sampler]; TEXTURE_SLOTS].as_flattened(), &[loaded, stack]].concat(),
+            ),
             stage: layout("stage", &[loaded, loaded]),
         }
     }
@@ -137,7 +149,7 @@ impl BindGroups {
         if let Some(group) = self.textures.get(&textures) {
             return Ok(group.clone());
         }
-        let StandIns { white, depth, comparison, around } = &self.stand_ins(gpu)?;
+        let StandIns { white, stack, depth, comparison, around } = &self.stand_ins(gpu)?;
         fn or<'a>(view: &'a Option<TextureView>, stand_in: &'a TextureView) -> BindingResource<'a> {
             BindingResource::TextureView(view.as_ref().unwrap_or(stand_in))
         }
@@ -160,7 +172,20 @@ impl BindGroups {
                 let pairs = slots.flat_map(|(view, sampler)| {
                     [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]
                 });
-                create(gpu, &self.layouts.material, pairs.chain([or(portal, white)]))
+                create(
+                    gpu,
+                    &self.layouts.material,
+                    pairs.chain([or(portal, white), BindingResource::TextureView(stack)]),
+                )
+            }
+            Textures::Stack(stack, sampler, portal) => {
+                let pairs = (0..TEXTURE_SLOTS)
+                    .flat_map(|_| [BindingResource::TextureView(white), BindingResource::Sampler(sampler)]);
+                create(
+                    gpu,
+                    &self.layouts.material,
+                    pairs.chain([or(portal, white), BindingResource::TextureView(stack)]),
+                )
             }
             Textures::Stage(views) => create(gpu, &self.layouts.stage, views.iter().map(|view| or(view, white))),
         }?;
@@ -213,8 +238,9 @@ impl BindGroups {
             ..Default::default()
         });
         let depth = gpu.texture("an empty shadow map", TextureShape::canvas([1, 1], format::DEPTH))?;
+        let stack = gpu.texture("an empty stack", TextureShape { layers: 2, ..TextureShape::of(&white) })?;
         let around = self.sampler(gpu, all_around());
-        Ok(self.stand_ins.insert(StandIns { white, depth, comparison, around }).clone())
+        Ok(self.stand_ins.insert(StandIns { white, stack, depth, comparison, around }).clone())
     }
 
     pub(crate) fn end_frame(&mut self, gpu: &mut Context) {

@@ -31,13 +31,21 @@ pub(crate) struct TextureShape {
     pub(crate) format: TextureFormat,
     pub(crate) samples: u32,
     pub(crate) levels: u32,
+    pub(crate) layers: u32,
     pub(crate) usage: TextureUsages,
 }
 
 impl TextureShape {
     /// For uploading to and sampling.
     pub(crate) fn image(size: [u32; 2], format: TextureFormat, levels: u32) -> Self {
-        Self { size, format, samples: 1, levels, usage: TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST }
+        Self {
+            size,
+            format,
+            samples: 1,
+            levels,
+            layers: 1,
+            usage: TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST,
+        }
     }
 
     /// For drawing to and sampling.
@@ -66,6 +74,7 @@ impl TextureShape {
             format,
             samples: texture.sample_count(),
             levels: texture.mip_level_count(),
+            layers: texture.depth_or_array_layers(),
             usage: texture.usage(),
         }
     }
@@ -73,7 +82,7 @@ impl TextureShape {
     pub(crate) fn bytes(self) -> u64 {
         let texels =
             (0..self.levels).map(|level| self.size.map(|side| u64::from((side >> level).max(1)))).map(|[w, h]| w * h);
-        texels.sum::<u64>() * u64::from(self.samples * self.format.block_copy_size(None).unwrap_or(4))
+        texels.sum::<u64>() * u64::from(self.layers * self.samples * self.format.block_copy_size(None).unwrap_or(4))
     }
 }
 
@@ -95,11 +104,11 @@ impl Context {
 
     /// `what` names it, for GPU debuggers and in errors.
     pub(crate) fn texture(&mut self, what: &str, shape: TextureShape) -> Result<TextureView, RenderError> {
-        let TextureShape { size: [width, height], format, samples, levels, usage } = shape;
+        let TextureShape { size: [width, height], format, samples, levels, layers, usage } = shape;
         within(what, width.max(height).into(), self.limits.max_texture_dimension_2d.into(), "pixels a side")?;
         let descriptor = wgpu::TextureDescriptor {
             label: Some(what),
-            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            size: wgpu::Extent3d { width, height, depth_or_array_layers: layers },
             mip_level_count: levels,
             sample_count: samples,
             dimension: wgpu::TextureDimension::D2,
@@ -133,13 +142,21 @@ impl Context {
 
     /// Fills one mip level. The same rule holds as for [`Self::write_buffer`].
     pub(crate) fn write_texture(&mut self, view: &TextureView, mip_level: u32, bytes: &[u8]) {
+        self.write_layer(view, 0, mip_level, bytes);
+    }
+
+    pub(crate) fn write_layer(&mut self, view: &TextureView, layer: u32, mip_level: u32, bytes: &[u8]) {
         let texture = view.texture();
-        let size = texture.size().mip_level_size(mip_level, wgpu::TextureDimension::D2);
+        let size = wgpu::Extent3d {
+            depth_or_array_layers: 1,
+            ..texture.size().mip_level_size(mip_level, wgpu::TextureDimension::D2)
+        };
+        let origin = wgpu::Origin3d { z: layer, ..wgpu::Origin3d::ZERO };
         let bytes_per_row = Some((bytes.len() / size.height as usize) as u32);
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row, ..Default::default() };
         self.stats.uploaded_bytes += bytes.len() as u64;
         self.queue.write_texture(
-            wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() },
+            wgpu::TexelCopyTextureInfo { mip_level, origin, ..texture.as_image_copy() },
             bytes,
             layout,
             size,

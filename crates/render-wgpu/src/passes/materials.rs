@@ -48,6 +48,12 @@ impl Call<'_> {
     fn prepare_binding(&mut self, place: usize, portal: Option<(TextureView, Area)>) -> Result<Bound> {
         let binding = &self.store.list.bindings[place];
         let (textures, mut uniform, has_params) = (binding.textures, binding.uniform, binding.shader.is_some());
+        let stack = match binding.stack {
+            Some((key, sampler)) => {
+                self.store.textures.stack(self.gpu, self.scene, key, &self.store.list.stacks)?.zip(Some(sampler))
+            }
+            None => None,
+        };
         let mut slots: [_; TEXTURE_SLOTS] = Default::default();
         for (slot, texture) in slots.iter_mut().zip(textures) {
             *slot = texture.map(|texture| self.sampled(texture)).transpose()?.flatten();
@@ -67,7 +73,11 @@ impl Call<'_> {
                 self.notes.last_material.insert((uniform, offset)).1
             }
         };
-        let group = self.groups.textures(self.gpu, Textures::Material(slots, picture))?;
+        let textures = match stack {
+            Some((stack, sampler)) => Textures::Stack(stack, self.groups.sampler(self.gpu, sampler), picture),
+            None => Textures::Material(slots, picture),
+        };
+        let group = self.groups.textures(self.gpu, textures)?;
         Ok(Bound { group, uniform: offset, canvas: samples_canvas.then_some(self.notes.canvas) })
     }
 

@@ -67,6 +67,8 @@ bitflags::bitflags! {
         const ADD = 1 << 39;
         /// A copy leaves out transparent pixels.
         const SKIP_EMPTY = 1 << 40;
+        /// The base colour texture is a layer of a stack.
+        const STACKED = 1 << 41;
     }
 }
 

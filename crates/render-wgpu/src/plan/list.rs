@@ -14,6 +14,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{
     features::Features,
+    stacks::{StackKey, Stacks},
     uniforms::{MaterialUniform, TextureUse},
 };
 
@@ -40,13 +41,15 @@ pub(crate) struct SampledTexture {
 pub(crate) struct Binding {
     pub(crate) uniform: MaterialUniform,
     pub(crate) textures: [Option<SampledTexture>; TEXTURE_SLOTS],
+    /// In place of a base colour texture.
+    pub(crate) stack: Option<(StackKey, Sampler)>,
     pub(crate) shader: Option<Arc<str>>,
 }
 
 impl Default for Binding {
     fn default() -> Self {
         let uniform = MaterialUniform { line_width: 1.0, ..Default::default() };
-        Self { uniform, textures: Default::default(), shader: None }
+        Self { uniform, textures: Default::default(), stack: None, shader: None }
     }
 }
 
@@ -55,7 +58,7 @@ impl Default for Binding {
 pub(crate) struct Look {
     pub(crate) color: [f32; 4],
     pub(crate) finish: [u16; 2],
-    pub(crate) emissive: [f16; 4],
+    pub(crate) emissive_layer: [f16; 4],
     pub(crate) features: Features,
     /// Its place in [`RenderList::bindings`], where 0 is the default.
     pub(crate) binding: u32,
@@ -90,6 +93,7 @@ pub(crate) struct RenderList {
     /// Those that this call has met so far.
     pub(crate) bindings: Vec<Binding>,
     binding_places: FxHashMap<u64, u32>,
+    pub(crate) stacks: Stacks,
 }
 
 impl RenderList {
@@ -97,6 +101,9 @@ impl RenderList {
         // Records point into `bindings`, which starts anew.
         let has_changed = std::mem::replace(&mut self.assets_seen, scene.assets_revision()) != self.assets_seen;
         self.round += u64::from(has_changed || self.bindings.len() > 1);
+        if has_changed {
+            self.stacks.free_stale(scene);
+        }
         self.bindings.clear();
         self.bindings.push(Binding::default());
         self.binding_places.clear();
@@ -137,12 +144,25 @@ impl RenderList {
         Some(value)
     }
 
+    /// Moves a material's base colour texture into a stack, if nothing else would keep it from sharing a batch.
+    /// Masks stay out, as shadows meet them after their stack has been bound.
+    fn stack_base_texture(&mut self, scene: Settled<'_>, binding: &mut Binding, look: &mut Look) {
+        let is_alone = binding.textures[1..].iter().all(Option::is_none);
+        let is_plain = is_alone && !look.features.intersects(Features::MASK | Features::CUSTOM);
+        let base = binding.textures[0].filter(|_| is_plain);
+        if let Some((base, key)) = base.and_then(|base| Some((base, StackKey::of(base, scene.texture(base.id)?)?))) {
+            (binding.textures[0], binding.stack) = (None, Some((key, base.sampler)));
+            look.emissive_layer[3] = self.stacks.layer(key, base.id).into();
+            look.features |= Features::STACKED;
+        }
+    }
+
     fn derive_look(&mut self, scene: Settled<'_>, material: &Material, revision: u64) -> Look {
         let glow = [material.emissive.r, material.emissive.g, material.emissive.b, 0.0];
         let mut look = Look {
             color: material.base_color.to_array(),
             finish: [material.metallic, material.roughness].map(|value| (value * 65_535.0).round() as u16),
-            emissive: glow.map(|value| f16::from_f32(value).min(f16::MAX)),
+            emissive_layer: glow.map(|value| f16::from_f32(value).min(f16::MAX)),
             features: Features::LIT.when(!material.unlit)
                 | Features::EMISSIVE.when(!material.unlit && glow != [0.0; 4])
                 | Features::BLEND.when(material.is_blended())
@@ -154,9 +174,10 @@ impl RenderList {
             binding_hash: 0,
             revision,
         };
-        let binding = binding_of(scene, material, &mut look);
+        let mut binding = binding_of(scene, material, &mut look);
+        self.stack_base_texture(scene, &mut binding, &mut look);
         if binding != self.bindings[0] {
-            let hash = hash((&binding.textures, bytemuck::bytes_of(&binding.uniform), &binding.shader));
+            let hash = hash((&binding.textures, binding.stack, bytemuck::bytes_of(&binding.uniform), &binding.shader));
             let known = self.binding_places.get(&hash).filter(|&&place| self.bindings[place as usize] == binding);
             look.binding_hash = hash as u16;
             look.binding = known.copied().unwrap_or(self.bindings.len() as u32);

@@ -9,5 +9,6 @@ pub(crate) mod order;
 pub(crate) mod portals;
 pub(crate) mod shadow_maps;
 pub(crate) mod shots;
+pub(crate) mod stacks;
 pub(crate) mod uniforms;
 pub(crate) mod views;

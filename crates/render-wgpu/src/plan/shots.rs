@@ -245,5 +245,5 @@ fn sort_key(item: &Item, draw: &Draw, look: &Look, nearness: impl FnOnce() -> f3
 #[inline]
 fn instance(item: &Item, look: &Look, linear: Mat3, offset: Vec3) -> Instance {
     let rows = [0, 1, 2].map(|row| [linear.x_axis[row], linear.y_axis[row], linear.z_axis[row], offset[row]]);
-    Instance { rows, color: look.color, finish: look.finish, id: item.object_id, emissive: look.emissive }
+    Instance { rows, color: look.color, finish: look.finish, id: item.object_id, emissive_layer: look.emissive_layer }
 }

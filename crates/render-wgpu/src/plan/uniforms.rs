@@ -105,7 +105,8 @@ pub(crate) struct Instance {
     /// Metallic and roughness, as fractions of `u16::MAX`.
     pub(crate) finish: [u16; 2],
     pub(crate) id: u32,
-    pub(crate) emissive: [half::f16; 4],
+    /// The emitted light, and the layer of a stacked texture.
+    pub(crate) emissive_layer: [half::f16; 4],
 }
 
 #[cfg(test)]

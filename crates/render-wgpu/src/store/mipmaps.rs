@@ -51,6 +51,11 @@ impl Level {
     }
 }
 
+/// The number of levels of an image.
+pub(crate) fn levels(size: [u32; 2], mipmapped: bool) -> u32 {
+    if mipmapped { size[0].max(size[1]).ilog2() + 1 } else { 1 }
+}
+
 fn half_of(size: [u32; 2]) -> [u32; 2] {
     size.map(|side| (side / 2).max(1))
 }

@@ -36,6 +36,7 @@ impl Store {
     pub(crate) fn begin_call(&mut self, gpu: &mut Context, scene: Settled<'_>) {
         self.list.begin_call(scene);
         self.textures.bound.clear();
+        self.textures.free_empty_stacks(gpu, &self.list.stacks);
         if self.lighting.lost.swap(false, std::sync::atomic::Ordering::Relaxed) {
             self.lighting.forget_maps();
             self.textures.forget_copies();

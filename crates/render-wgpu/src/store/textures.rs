@@ -8,13 +8,23 @@ use super::mipmaps;
 use crate::{
     RenderError,
     device::{Context, Replaceable, TextureShape, format::ColorFormat, tape::Tape},
-    plan::list::Role,
+    plan::{
+        list::Role,
+        stacks::{StackKey, Stacks},
+    },
 };
 
 #[derive(Default)]
 struct Image {
     texture: Replaceable,
     revision: u64,
+}
+
+#[derive(Default)]
+struct Stack {
+    texture: Replaceable,
+    /// Of the image in each layer.
+    revisions: Vec<u64>,
 }
 
 struct OffscreenTarget {
@@ -36,6 +46,7 @@ pub(crate) struct Bound {
 pub(crate) struct Textures {
     /// An image is stored once for each role, and with mipmaps only if a sampler wants them.
     images: FxHashMap<(TextureId, Role, bool), Image>,
+    stacks: FxHashMap<StackKey, Stack>,
     targets: FxHashMap<TextureId, OffscreenTarget>,
     pub(crate) external: FxHashMap<TextureId, TextureView>,
     /// For each of this call's bindings that has been drawn with.
@@ -64,13 +75,57 @@ impl Textures {
         }
         let image = self.images.entry((id, role, mipmapped)).or_default();
         if image.revision != revision {
-            let levels = if mipmapped { texture.size[0].max(texture.size[1]).ilog2() + 1 } else { 1 };
+            let levels = mipmaps::levels(texture.size, mipmapped);
             let shape = TextureShape::image(texture.size, mipmaps::format_of(&texture.texels, role), levels);
             let view = image.texture.writable(gpu, "a texture", shape)?;
             mipmaps::each_level(texture, role, levels, |level, bytes| gpu.write_texture(&view, level, bytes));
             image.revision = revision;
         }
         Ok(image.texture.read(gpu))
+    }
+
+    /// A stack, with those of its images uploaded that are new or have changed.
+    pub(crate) fn stack(
+        &mut self,
+        gpu: &mut Context,
+        scene: Settled<'_>,
+        key: StackKey,
+        stacks: &Stacks,
+    ) -> Result<Option<TextureView>, RenderError> {
+        let (stack, members) =
+            (self.stacks.entry(key).or_default(), stacks.members.get(&key).map_or(&[][..], Vec::as_slice));
+        let images = members
+            .iter()
+            .enumerate()
+            .filter_map(|(layer, id)| Some((layer, scene.texture((*id)?)?, scene.texture_revision((*id)?)?)));
+        if images.clone().any(|(layer, _, revision)| stack.revisions.get(layer) != Some(&revision)) {
+            // OpenGL takes a texture of one layer for no array.
+            let layers = members.len().next_power_of_two().max(2);
+            let image = TextureShape::image(
+                key.size,
+                wgpu::TextureFormat::Rgba8UnormSrgb,
+                mipmaps::levels(key.size, key.mipmapped),
+            );
+            let old = stack.texture.view.clone();
+            let view =
+                stack.texture.writable(gpu, "a stack of textures", TextureShape { layers: layers as u32, ..image })?;
+            if old.as_ref() != Some(&view) {
+                stack.revisions = vec![0; layers];
+            }
+            for (layer, texture, revision) in images {
+                if std::mem::replace(&mut stack.revisions[layer], revision) != revision {
+                    mipmaps::each_level(texture, key.role, image.levels, |level, bytes| {
+                        gpu.write_layer(&view, layer as u32, level, bytes)
+                    });
+                }
+            }
+        }
+        Ok(stack.texture.read(gpu))
+    }
+
+    pub(crate) fn free_empty_stacks(&mut self, gpu: &mut Context, stacks: &Stacks) {
+        let empty = self.stacks.extract_if(|key, _| !stacks.members.contains_key(key));
+        gpu.retired.extend(empty.filter_map(|(_, stack)| stack.texture.view));
     }
 
     /// An offscreen target, which is made anew if its size or format has changed. One of 0 x 0 has a single texel.
@@ -135,6 +190,7 @@ impl Textures {
         self.images
             .values()
             .flat_map(|image| &image.texture.view)
+            .chain(self.stacks.values().flat_map(|stack| &stack.texture.view))
             .chain(self.targets.values().flat_map(OffscreenTarget::views))
     }
 }
