@@ -54,7 +54,7 @@ fn main() -> Result<()> {
     std::fs::create_dir_all(&output)?;
     for (name, picture) in [
         ("color", wall(&images.color, |color| color)),
-        ("depth", wall(&images.depth, |depth| opaque([2.2 / depth; 3]))),
+        ("depth", wall(&images.depth, |depth| opaque([1.6 / depth; 3]))),
         ("ids", wall(&images.ids, color_of_id)),
         ("normals", wall(&images.normals, |normal| opaque(normal.map(|part| 0.5 + part / 2.0)))),
     ] {

@@ -7,7 +7,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 FOR_LINKING=(gcc libc6-dev)
 FOR_DRAWING=(libvulkan1 mesa-vulkan-drivers)
 FOR_GL=(libegl1 libegl-mesa0 libgl1-mesa-dri)
-FOR_WINDOWS=(libx11-6 libx11-xcb1 libxcb1 libxcursor1 libxi6 libxkbcommon-x11-0 fonts-dejavu-core)
+FOR_WINDOWS=(libx11-6 libx11-xcb1 libxcb1 libxcursor1 libxi6 libxkbcommon-x11-0)
 FOR_WINDOW_TESTS=(xvfb xauth xdotool)
 
 # Installs those of the named packages that are missing. It does nothing on a system without apt.
