@@ -1,0 +1,2 @@
+// contender.js serves three.js under this name.
+export * from "three";
