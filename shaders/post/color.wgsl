@@ -22,18 +22,23 @@ fn tone_map_agx(light: vec3f) -> vec3f {
 
 fn color_graded(light: vec3f, saturation: f32, contrast: f32, tint: vec3f) -> vec3f {
     let saturated = max(mix(vec3(dot(light, LUMA_WEIGHTS)), light, saturation), vec3(1e-10));
-    return select(0.18 * pow(saturated / 0.18, vec3(contrast)), saturated, contrast == 1.0) * tint;
+    return held(held(select(0.18 * pow(saturated / 0.18, vec3(contrast)), saturated, contrast == 1.0)) * tint);
 }
 
 fn vignetted(light: vec3f, strength: f32, uv: vec2f) -> vec3f {
     return light * (1.0 - strength * smoothstep(0.25, sqrt(0.5), distance(uv, vec2(0.5))));
 }
 
+// Light is kept within what a picture can hold, so that no setting makes it infinite.
+fn held(light: vec3f) -> vec3f {
+    return clamp(light, vec3(0.0), vec3(65504.0));
+}
+
 fn fused_effect(slot: u32, light: vec3f, uv: vec2f) -> vec3f {
     let settings = stage.fused_params[2u * slot];
     switch (FUSED_EFFECTS >> (4u * slot)) & 15u {
-        case 1u: { return tone_map_neutral(light * settings.x); }
-        case 2u: { return tone_map_agx(light * settings.x); }
+        case 1u: { return tone_map_neutral(held(light * settings.x)); }
+        case 2u: { return tone_map_agx(held(light * settings.x)); }
         case 3u: { return color_graded(light, settings.x, settings.y, stage.fused_params[2u * slot + 1u].rgb); }
         case 4u: { return vignetted(light, settings.x, uv); }
         default: { return light; }
