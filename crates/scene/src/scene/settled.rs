@@ -217,8 +217,11 @@ impl<'a> Settled<'a> {
     /// The lens that sees what `lens` sees in the item's mirror or portal. `None` from behind, or without an exit.
     pub fn through_portal(self, item: &Item, lens: &Lens) -> Option<Lens> {
         let frame = |node: NodeId| {
-            let world = self.world_transform(node)?;
-            Some(DAffine3::from_mat3_translation(orthonormal(world.matrix3)?, world.translation))
+            // The node's own Z is no normal of its XY plane once it is sheared or flattened, and only tells the front.
+            let DAffine3 { matrix3: DMat3 { x_axis, y_axis, z_axis }, translation } = self.world_transform(node)?;
+            let normal = x_axis.cross(y_axis);
+            let front = if normal.dot(z_axis) < 0.0 { -normal } else { normal };
+            Some(DAffine3::from_mat3_translation(orthonormal(DMat3::from_cols(x_axis, y_axis, front))?, translation))
         };
         let entry = frame(item.node)?;
         let (exit, turn) = match self.node(item.node)?.portal? {
