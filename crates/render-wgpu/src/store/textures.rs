@@ -175,12 +175,15 @@ impl Textures {
         Some(self.targets.get(&id)?.previous.as_ref()?.0.clone())
     }
 
+    /// Frees the textures that were removed, or replaced by another kind.
     pub(crate) fn free_removed(&mut self, gpu: &mut Context, scene: Settled<'_>) {
-        let is_gone = |id: &TextureId| scene.texture(*id).is_none();
+        let texels = |id: &TextureId| scene.texture(*id).map(|texture| &texture.texels);
+        let images =
+            self.images.extract_if(|key, _| !matches!(texels(&key.0), Some(Texels::Rgba8(_) | Texels::Float(_))));
+        gpu.retired.extend(images.filter_map(|(_, image)| image.texture.view));
         gpu.retired
-            .extend(self.images.extract_if(|key, _| is_gone(&key.0)).filter_map(|(_, image)| image.texture.view));
-        gpu.retired.extend(self.external.extract_if(|id, _| is_gone(id)).map(|(_, view)| view));
-        for (_, target) in self.targets.extract_if(|id, _| is_gone(id)) {
+            .extend(self.external.extract_if(|id, _| texels(id) != Some(&Texels::External)).map(|(_, view)| view));
+        for (_, target) in self.targets.extract_if(|id, _| !matches!(texels(id), Some(Texels::Target(_)))) {
             gpu.retired.extend(target.views().cloned());
         }
     }

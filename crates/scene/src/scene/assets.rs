@@ -106,7 +106,12 @@ impl Scene {
         texture.validate()?;
         let entry = self.textures.get_mut(id).ok_or(SceneError::Stale("texture"))?;
         entry.revision = self.revisions.asset_changed();
-        Ok(std::mem::replace(&mut entry.value, texture))
+        let kind = std::mem::discriminant(&texture.texels);
+        let old = std::mem::replace(&mut entry.value, texture);
+        if std::mem::discriminant(&old.texels) != kind {
+            self.note_removal();
+        }
+        Ok(old)
     }
 
     /// Removes a texture. Materials that used it draw as if they had none.
