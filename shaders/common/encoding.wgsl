@@ -24,6 +24,18 @@ fn for_attachment(color: vec4f) -> vec4f {
     return stored;
 }
 
+fn stored_distance(distance: f32) -> vec4f {
+    if DISTANCE_BYTES {
+        return vec4f((vec4(bitcast<u32>(distance)) >> vec4(0u, 8u, 16u, 24u)) & vec4(255u)) / 255.0;
+    }
+    return vec4(distance, 0.0, 0.0, 0.0);
+}
+
+fn distance_from_bytes(texel: vec4f) -> f32 {
+    let bytes = vec4u(texel * 255.0 + 0.5) << vec4(0u, 8u, 16u, 24u);
+    return bitcast<f32>(bytes.x | bytes.y | bytes.z | bytes.w);
+}
+
 // One of three corners, in clip space, of a triangle that covers the viewport.
 fn covering_corner(index: u32) -> vec2f {
     return vec2(f32(index & 1u), f32(index >> 1u)) * 4.0 - 1.0;

@@ -32,6 +32,7 @@ override CLAMP: bool;
 override ROUND_TO_HALF: bool;
 override ENCODE: bool;
 override WRITE_DISTANCE: bool;
+override DISTANCE_BYTES: bool;
 override WRITE_NORMAL: bool;
 override SHAPED: bool;
 override ERASE: bool;

@@ -47,7 +47,7 @@ fn color_at(pixel: vec2i) -> vec4f {
 }
 
 fn depth_at(pixel: vec2i) -> f32 {
-    return second_at(pixel - vec2i(stage.view_area.xy)).x;
+    return distance_from_bytes(second_at(pixel - vec2i(stage.view_area.xy)));
 }
 
 fn view_size() -> vec2i {

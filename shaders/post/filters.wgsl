@@ -27,7 +27,8 @@ fn outline_across_stage(@builtin(position) at: vec4f) -> @location(0) vec4f {
     let pixel = pixel_of(at);
     var nearest = OUT_OF_REACH;
     for (var i = i32(ceil(stage.params[0].x)); i >= 0; i--) {
-        let inside = min(source_at(pixel + vec2(i, 0)).x, source_at(pixel - vec2(i, 0)).x) < 1e38;
+        let right = distance_from_bytes(source_at(pixel + vec2(i, 0)));
+        let inside = min(right, distance_from_bytes(source_at(pixel - vec2(i, 0)))) < 1e38;
         nearest = select(nearest, f32(i), inside);
     }
     return vec4(nearest);

@@ -1,7 +1,7 @@
 // Clearing one view. A pass's own clear ignores the scissor, so this draws a triangle over the viewport instead.
 
 fn background(color: vec4f) -> Outputs {
-    return Outputs(for_attachment(color), view.infinity, 0u, vec4(0.0));
+    return Outputs(for_attachment(color), stored_distance(view.infinity), 0u, vec4(0.0));
 }
 
 @vertex

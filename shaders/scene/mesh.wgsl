@@ -35,7 +35,7 @@ fn seen_normal(normal: vec3f, position: vec3f, is_front: bool) -> vec3f {
 }
 
 fn outputs_of(point: Surface, position: vec3f, smooth_normal: vec3f, id: u32) -> Outputs {
-    let distance = select(0.0, dot(position, view.forward), WRITE_DISTANCE);
+    let distance = select(vec4(0.0), stored_distance(dot(position, view.forward)), WRITE_DISTANCE);
     let normal = select(vec4(0.0), vec4(point.normal, 1.0), WRITE_NORMAL);
     return Outputs(shade(point, position, smooth_normal), distance, id, normal);
 }

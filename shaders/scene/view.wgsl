@@ -26,7 +26,7 @@ struct ViewUniform {
 // Colour and the optional outputs. A pass ignores those that it has no attachment for.
 struct Outputs {
     @location(0) color: vec4f,
-    @location(1) distance: f32,
+    @location(1) distance: vec4f,
     @location(2) id: u32,
     @location(3) normal: vec4f,
 }

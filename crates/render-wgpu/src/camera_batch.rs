@@ -129,31 +129,15 @@ impl CameraBatch {
 
     /// Draws all views and leaves their pictures on the GPU; see [`tile`](Self::tile).
     pub fn render(&mut self, scene: &mut Scene) -> Result<(), RenderError> {
-        let encoder = self.record(scene)?;
-        self.finish(encoder);
-        Ok(())
+        self.frame(scene, |batch, encoder| {
+            batch.gpu.queue.submit([encoder.finish()]);
+            Ok(())
+        })
     }
 
     /// Draws all views and starts copying their pictures.
     pub fn submit(&mut self, scene: &mut Scene) -> Result<PendingBatch, RenderError> {
-        let mut encoder = self.record(scene)?;
-        let mut buffers = self.spare_buffers.lock().unwrap_or_else(PoisonError::into_inner).pop().unwrap_or_default();
-        buffers.resize_with(self.pages.len(), Default::default);
-        for (page, buffers) in self.pages.iter().zip(&mut buffers) {
-            for (view, slot) in page.views.iter().zip(buffers).filter_map(|(view, slot)| Some((view.as_ref()?, slot))) {
-                let readback = slot.take().map_or_else(|| Readback::new(&mut self.renderer.gpu, view.texture()), Ok)?;
-                slot.insert(readback).record(&mut encoder, view.texture());
-            }
-        }
-        let (submission, spare_buffers) = (self.finish(encoder), self.spare_buffers.clone());
-        Ok(PendingBatch {
-            device: self.gpu.device.clone(),
-            submission,
-            outputs: self.outputs,
-            tiling: self.tiling,
-            buffers,
-            spare_buffers,
-        })
+        self.frame(scene, Self::copy)
     }
 
     /// Where a view's picture was last drawn: its texture, and its top-left corner there.
@@ -184,17 +168,41 @@ impl CameraBatch {
                     height,
                 ));
             }
-            let recorded =
-                self.renderer.record(scene, views, &page.target(Some(self.background)), &mut encoder).map(drop);
-            recorded.inspect_err(|_| self.renderer.end_frame())?;
+            self.renderer.record(scene, views, &page.target(Some(self.background)), &mut encoder)?;
         }
         Ok(encoder)
     }
 
-    fn finish(&mut self, encoder: wgpu::CommandEncoder) -> wgpu::SubmissionIndex {
-        let submission = self.gpu.queue.submit([encoder.finish()]);
+    /// Records all pages, has `submit` submit them, and ends the frame whether or not that worked.
+    fn frame<T>(
+        &mut self,
+        scene: &mut Scene,
+        submit: impl FnOnce(&mut Self, wgpu::CommandEncoder) -> Result<T, RenderError>,
+    ) -> Result<T, RenderError> {
+        let result = self.record(scene).and_then(|encoder| submit(self, encoder));
         self.renderer.end_frame();
-        submission
+        result
+    }
+
+    fn copy(&mut self, mut encoder: wgpu::CommandEncoder) -> Result<PendingBatch, RenderError> {
+        let mut buffers = self.spare_buffers.lock().unwrap_or_else(PoisonError::into_inner).pop().unwrap_or_default();
+        buffers.resize_with(self.pages.len(), Default::default);
+        for (page, buffers) in self.pages.iter().zip(&mut buffers) {
+            for (view, slot) in page.views.iter().zip(buffers).filter_map(|(view, slot)| Some((view.as_ref()?, slot))) {
+                let readback = slot.take().map_or_else(|| Readback::new(&mut self.renderer.gpu, view.texture()), Ok)?;
+                slot.insert(readback).record(&mut encoder, view.texture());
+            }
+        }
+        let submission = readback::submit(&mut self.renderer.gpu, encoder)?;
+        let spare_buffers = self.spare_buffers.clone();
+        Ok(PendingBatch {
+            device: self.gpu.device.clone(),
+            submission,
+            outputs: self.outputs,
+            tiling: self.tiling,
+            buffers,
+            spare_buffers,
+        })
     }
 
     fn lay_out(&mut self) -> Result<(), RenderError> {

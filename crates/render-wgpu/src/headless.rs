@@ -5,7 +5,7 @@ use wgpu::TextureView;
 
 use crate::{
     AdapterChoice, FrameStats, Gpu, Image, Outputs, RenderError, Renderer, Target,
-    device::{Context, TextureShape},
+    device::{Context, TextureShape, format::DISTANCE_BYTES},
     readback::{self, Decoder},
     target::OUTPUT_FORMATS,
 };
@@ -21,8 +21,11 @@ impl OutputTextures {
     pub(crate) fn new(gpu: &mut Context, size: [u32; 2], outputs: Outputs) -> Result<Self, RenderError> {
         let mut views: [_; 4] = Default::default();
         for location in outputs.iter().map(location_of).filter(|_| !size.contains(&0)) {
-            views[location] =
-                Some(gpu.texture("the picture", TextureShape::canvas(size, OUTPUT_FORMATS[location]).readable())?);
+            let mut make = |format| gpu.texture("the picture", TextureShape::canvas(size, format).readable());
+            views[location] = Some(match make(OUTPUT_FORMATS[location]) {
+                Err(RenderError::Unsupported { .. }) if location == location_of(Outputs::DEPTH) => make(DISTANCE_BYTES),
+                made => made,
+            }?);
         }
         Ok(Self { size, views })
     }
@@ -113,7 +116,7 @@ impl Headless {
         self.textures.size
     }
 
-    /// The texture of one output, for use on the GPU.
+    /// The texture of one output, for use on the GPU; [`Target`] gives the formats.
     pub fn texture(&self, output: Outputs) -> Option<&TextureView> {
         self.textures.view(output)
     }

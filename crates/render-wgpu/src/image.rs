@@ -5,7 +5,7 @@ use std::fmt;
 use crate::{
     RenderError,
     device::Context,
-    readback::{Decoder, Readback, color_decoders},
+    readback::{self, Decoder, Readback, color_decoders},
 };
 
 /// A picture whose rows run from the top. By default a pixel is 8-bit sRGB with straight alpha.
@@ -31,7 +31,7 @@ impl<P: Copy + Default> Image<P> {
         let mut readback = Readback::new(gpu, texture)?;
         let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("read") });
         readback.record(&mut encoder, texture);
-        let submission = gpu.queue.submit([encoder.finish()]);
+        let submission = readback::submit(gpu, encoder)?;
         let width = texture.width() as usize;
         let mut pixels = vec![P::default(); width * texture.height() as usize];
         readback.read(&gpu.device, &submission, |y, bytes| decode(bytes, &mut pixels[y * width..][..width]))?;

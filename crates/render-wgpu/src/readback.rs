@@ -82,9 +82,6 @@ impl Readback {
         submission: &wgpu::SubmissionIndex,
         mut row: impl FnMut(usize, &[u8]),
     ) -> Result<(), RenderError> {
-        let lost = |cause: &dyn std::fmt::Display| {
-            RenderError::Device(format!("cannot read the picture; the device may be lost: {cause}"))
-        };
         for Strip { buffer, rows, mapped } in &self.strips {
             if mapped.get().is_none() {
                 device
@@ -106,6 +103,16 @@ impl Readback {
         }
         Ok(())
     }
+}
+
+/// Submits an encoder that holds [recorded](Readback::record) copies. Mapping them is where a lost device shows.
+pub(crate) fn submit(gpu: &mut Context, encoder: wgpu::CommandEncoder) -> Result<wgpu::SubmissionIndex, RenderError> {
+    let queue = gpu.queue.clone();
+    gpu.catching(|_| queue.submit([encoder.finish()])).map_err(|cause| lost(&cause))
+}
+
+fn lost(cause: &dyn std::fmt::Display) -> RenderError {
+    RenderError::Device(format!("cannot read the picture; the device may be lost: {cause}"))
 }
 
 /// Fills a row of pixels from the bytes that store them.

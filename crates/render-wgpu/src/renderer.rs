@@ -11,7 +11,7 @@ use crate::{
     device::{
         Context, TextureShape,
         bind_groups::{BindGroups, Textures},
-        format::{ColorFormat, DEPTH},
+        format::{ColorFormat, DEPTH, DISTANCE_BYTES},
         pipelines::Pipelines,
         scratch::Scratch,
         shaders::Source,
@@ -272,6 +272,7 @@ fn check_target(gpu: &Context, target: &Target<'_>) -> Result<Screen, RenderErro
         )?;
         let has_format = match (location, color) {
             (0, Some((_, format))) => format.remove_srgb_suffix() == shape.format.remove_srgb_suffix(),
+            (1, _) if shape.format == DISTANCE_BYTES => true,
             _ => OUTPUT_FORMATS.get(location).map_or(shape.format.has_depth_aspect(), |format| *format == shape.format),
         };
         require(has_format, format_args!("`{field}` cannot be a texture in {:?}", shape.format))?;

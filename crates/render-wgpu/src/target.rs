@@ -22,6 +22,7 @@ pub struct Target<'a> {
     /// Physical pixels to a logical one, for screen cameras that ask for those.
     pub scale_factor: f32,
     /// An `R32Float` attachment for the distance along the camera's axis, in world units; infinite where nothing is.
+    /// For a device that cannot draw to that format, an `Rgba8Unorm` one gets each float's bytes, the lowest first.
     pub distances: Option<&'a TextureView>,
     /// An `R32Uint` attachment for each pixel's [object id](manyview_scene::Node::object_id); 0 where nothing is.
     pub ids: Option<&'a TextureView>,

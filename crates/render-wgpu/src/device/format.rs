@@ -8,6 +8,8 @@ use crate::{DepthDirection, plan::features::Features};
 
 /// The depth format of the renderer's own attachments, which store it reversed for even precision.
 pub(crate) const DEPTH: TextureFormat = TextureFormat::Depth32Float;
+/// The format for [`Features::DISTANCE_BYTES`].
+pub(crate) const DISTANCE_BYTES: TextureFormat = TextureFormat::Rgba8Unorm;
 
 /// A colour attachment's format, and what shaders must do for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -60,7 +62,12 @@ impl ColorFormat {
         let value = match f32::from(self.codes) {
             0.0 => [r, g, b, a],
             codes => {
-                let [r, g, b] = [r, g, b].map(|light| Color::decode_srgb(snap(Color::encode_srgb(light), codes)));
+                let [r, g, b] = [r, g, b].map(Color::encode_srgb).map(|encoded| {
+                    // The nearest of finer codes may read back as another 8-bit one; its neighbour then does not.
+                    let nearest = snap(encoded, codes);
+                    let bytes_off = ((snap(encoded, 255.0) - snap(nearest, 255.0)) * 255.0).round();
+                    Color::decode_srgb(nearest + bytes_off / codes)
+                });
                 [r, g, b, snap(a, 255.0)]
             }
         };
@@ -79,7 +86,7 @@ impl ColorFormat {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct PassFormat {
     pub(crate) color: Option<ColorFormat>,
-    /// Some of `WRITE_DISTANCE`, `WRITE_ID` and `WRITE_NORMAL`.
+    /// Some of `WRITE_DISTANCE`, `DISTANCE_BYTES`, `WRITE_ID` and `WRITE_NORMAL`.
     pub(crate) outputs: Features,
     pub(crate) depth: Option<TextureFormat>,
     pub(crate) direction: DepthDirection,
@@ -105,8 +112,21 @@ impl PassFormat {
         let outputs = [Features::WRITE_DISTANCE, Features::WRITE_ID, Features::WRITE_NORMAL];
         std::array::from_fn(|location| match location {
             0 => self.color.map(|color| color.format),
+            1 if self.outputs.contains(Features::DISTANCE_BYTES) => Some(DISTANCE_BYTES),
             _ => self.outputs.contains(outputs[location - 1]).then_some(crate::target::OUTPUT_FORMATS[location]),
         })
+    }
+
+    /// What the distance, id or normal attachment at this location holds where nothing is.
+    pub(crate) fn nothing(self, location: usize) -> wgpu::Color {
+        let [r, g, b, a] = match location {
+            1 if self.outputs.contains(Features::DISTANCE_BYTES) => {
+                f32::INFINITY.to_le_bytes().map(|byte| f64::from(byte) / 255.0)
+            }
+            1 => [f64::INFINITY, 0.0, 0.0, 0.0],
+            _ => [0.0; 4],
+        };
+        wgpu::Color { r, g, b, a }
     }
 }
 

@@ -17,6 +17,7 @@ pub(crate) struct Context {
     pub(crate) device: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
     pub(crate) limits: wgpu::Limits,
+    pub(crate) is_opengl: bool,
     /// The number of frames that have ended.
     pub(crate) frame: u64,
     pub(crate) stats: FrameStats,
@@ -89,7 +90,8 @@ impl TextureShape {
 impl Context {
     pub(crate) fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         let (device, queue, limits) = (device.clone(), queue.clone(), device.limits());
-        Self { device, queue, limits, frame: 0, stats: FrameStats::default(), retired: Vec::new() }
+        let is_opengl = device.adapter_info().backend == wgpu::Backend::Gl;
+        Self { device, queue, limits, is_opengl, frame: 0, stats: FrameStats::default(), retired: Vec::new() }
     }
 
     /// Runs `create`, and returns what wgpu would otherwise hand to the device's error handler.

@@ -12,7 +12,7 @@ use crate::{
     DepthDirection, Target,
     device::{
         TextureShape,
-        format::{ColorFormat, DEPTH, PassFormat},
+        format::{ColorFormat, DEPTH, DISTANCE_BYTES, PassFormat},
         tape::Pass,
     },
     plan::{features::Features, views::View},
@@ -21,9 +21,6 @@ use crate::{
 
 /// A run ends once its views hold this many pixels of scratch, so that a deep stack of them does not hold it all at once.
 const RUN_PIXELS: i64 = 1 << 24;
-/// What the distance, id and normal attachments hold where nothing is.
-pub(super) const NOTHING: [wgpu::Color; 3] =
-    [wgpu::Color { r: f64::INFINITY, ..wgpu::Color::TRANSPARENT }, wgpu::Color::TRANSPARENT, wgpu::Color::TRANSPARENT];
 
 /// A target's attachments, as its passes use them.
 pub(super) struct Canvas<'a> {
@@ -88,6 +85,8 @@ impl<'a> Call<'a> {
             canvas.pass.color =
                 target.color.and_then(|(_, format)| ColorFormat::of(format, self.gpu.device.features()));
             canvas.pass.outputs = Features::WRITE_DISTANCE.when(target.distances.is_some())
+                | Features::DISTANCE_BYTES
+                    .when(target.distances.is_some_and(|view| view.texture().format() == DISTANCE_BYTES))
                 | Features::WRITE_ID.when(target.ids.is_some())
                 | Features::WRITE_NORMAL.when(target.normals.is_some());
             canvas.pass.depth = Some(target.depth.map_or(DEPTH, |(view, _)| view.texture().format()));
@@ -132,7 +131,7 @@ impl<'a> Call<'a> {
         let colors = std::array::from_fn(|location| {
             let clear = match location {
                 0 => canvas.pass.color.zip(base).map(|(format, color)| format.load_value(color)),
-                _ => base.map(|_| NOTHING[location - 1]),
+                _ => base.map(|_| canvas.pass.nothing(location)),
             };
             Some((canvas.colors[location].clone()?, clear.map_or(LoadOp::Load, LoadOp::Clear)))
         });
@@ -144,6 +143,9 @@ impl<'a> Call<'a> {
             depth: Some((depth.clone(), wgpu::Operations { load, store })),
             ..Pass::new("views", canvas.size)
         });
+        if base.is_some() {
+            self.ensure_outputs_are_clear(canvas.pass, canvas.size)?;
+        }
         for place in run {
             self.draw_view(canvas, place, &light)?;
         }

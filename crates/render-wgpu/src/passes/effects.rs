@@ -6,11 +6,10 @@
 use std::ops::Range;
 
 use manyview_scene::{Effect, ToneCurve, Viewport};
-use wgpu::{LoadOp, TextureFormat, TextureView};
+use wgpu::{LoadOp, TextureView};
 
 use super::{
     Call, Result,
-    canvas::NOTHING,
     sheets::{Member, Sheet},
     shot::Placement,
 };
@@ -18,7 +17,7 @@ use crate::{
     device::{
         TextureShape,
         bind_groups::Textures,
-        format::{ColorFormat, DEPTH, PassFormat},
+        format::{ColorFormat, DEPTH, DISTANCE_BYTES, PassFormat},
         pipelines::{PipelineKey, Program},
         scratch::Scratch,
         tape::{Pass, Slot},
@@ -251,15 +250,16 @@ impl<'a> Call<'a> {
 
     /// The distance to what each member sees; with `outline`, to the items that this effect of its chain outlines.
     fn draw_distances(&mut self, sheet: &Sheet<'_>, outline: Option<usize>) -> Result<TextureView> {
-        let distances = self.scratch.take(self.gpu, TextureShape::canvas(sheet.size, TextureFormat::R32Float))?;
+        let distances = self.scratch.take(self.gpu, TextureShape::canvas(sheet.size, DISTANCE_BYTES))?;
         let depth = outline.is_none().then(|| self.passing_depth(sheet.size, 1)).transpose()?;
         let pass = PassFormat {
-            outputs: Features::WRITE_DISTANCE,
+            outputs: Features::WRITE_DISTANCE | Features::DISTANCE_BYTES,
             depth: depth.as_ref().map(|_| DEPTH),
             ..PassFormat::DEPTH_ONLY
         };
-        let colors = [None, Some((distances.clone(), LoadOp::Clear(NOTHING[0]))), None, None];
+        let colors = [None, Some((distances.clone(), LoadOp::Clear(pass.nothing(1)))), None, None];
         self.tape.begin(Pass { colors, depth, ..Pass::new("distances", sheet.size) });
+        self.ensure_outputs_are_clear(pass, sheet.size)?;
         for member in sheet.members.clone() {
             let (mut at, (view, viewport)) = (self.place_member(sheet, member, pass)?, self.view_of(sheet, member));
             if let Some(&Effect::Outline { layers, .. }) = outline.map(|effect| &viewport.post_processing[effect]) {

@@ -38,8 +38,10 @@ impl Call<'_> {
         };
         let intermediate =
             self.scratch.take(self.gpu, TextureShape::canvas(canvas.size, format.intermediate().format))?;
+        // What a hook draws is unknown, so it may blend too.
+        let may_blend = |view| self.has_hook || self.blends(view);
         let over_host =
-            canvas.views.iter().find(|view| canvas.base.is_none() && self.blends(view) && !view.beneath.is_cleared);
+            canvas.views.iter().find(|view| canvas.base.is_none() && may_blend(view) && !view.beneath.is_cleared);
         let host = over_host.map(|blending| self.readable(&view, format, blending)).transpose()?;
         if canvas.base.is_none() {
             self.tape.begin(Pass::onto(

@@ -7,7 +7,7 @@ use super::{Call, Result, lighting::Light};
 use crate::{
     DepthDirection, ViewPass,
     device::{
-        format::{DEPTH, PassFormat},
+        format::{DEPTH, PassFormat, used},
         pipelines::{PipelineKey, Program},
         tape::Slot,
     },
@@ -133,6 +133,20 @@ impl Call<'_> {
             });
         }
         Ok(())
+    }
+
+    /// Follows the start of a pass that clears its distance, id or normal attachments. On OpenGL, wgpu sends such a clear
+    /// to the wrong attachment if an earlier location is empty, so there it is drawn.
+    pub(super) fn ensure_outputs_are_clear(&mut self, pass: PassFormat, size: [u32; 2]) -> Result {
+        if !used(&pass.attachments()).contains(&None) || !self.gpu.is_opengl {
+            return Ok(());
+        }
+        let offset = self.tape.store(self.gpu, &[ViewUniform { infinity: f32::INFINITY, ..Default::default() }]);
+        let all = Area::of_size(size);
+        self.tape.uniform(Slot::View, offset);
+        self.tape.scissor(all);
+        self.tape.viewport(all, [0.0, 1.0]);
+        self.clear(&Placement { clear_outputs: true, ..Placement::new(0, pass, all, all) }, false)
     }
 
     fn clear(&mut self, at: &Placement<'_>, paints: bool) -> Result {

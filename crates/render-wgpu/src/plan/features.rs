@@ -69,6 +69,8 @@ bitflags::bitflags! {
         const SKIP_EMPTY = 1 << 40;
         /// The base colour texture is a layer of a stack.
         const STACKED = 1 << 41;
+        /// A distance is written as its float's four bytes, as not every device can draw to 32-bit floats.
+        const DISTANCE_BYTES = 1 << 42;
     }
 }
 
