@@ -1,5 +1,6 @@
 //! Pixel tests through the public interface, on the software adapter.
 
+mod naive;
 mod support;
 
 mod contract;

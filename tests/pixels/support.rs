@@ -86,10 +86,13 @@ pub(crate) fn bytes(color: Color) -> [u8; 4] {
     [r, g, b, color.a].map(|value| (value * 255.0).round() as u8)
 }
 
+pub(crate) fn is_near(found: [u8; 4], expected: [u8; 4], tolerance: u8) -> bool {
+    found.iter().zip(expected).all(|(found, expected)| found.abs_diff(expected) <= tolerance)
+}
+
 #[track_caller]
 pub(crate) fn assert_near(found: [u8; 4], expected: [u8; 4], tolerance: u8) {
-    let is_near = found.iter().zip(expected).all(|(found, expected)| found.abs_diff(expected) <= tolerance);
-    assert!(is_near, "found {found:?}, expected {expected:?} within {tolerance}");
+    assert!(is_near(found, expected, tolerance), "found {found:?}, expected {expected:?} within {tolerance}");
 }
 
 /// Checks every pixel against a function of its column and its row from the bottom.
@@ -104,4 +107,35 @@ pub(crate) fn assert_pixels(image: &Image, expected: impl Fn(u32, u32) -> [u8; 4
 pub(crate) fn assert_same(found: &Image, expected: &Image) {
     assert_eq!(found.size, expected.size);
     assert_pixels(found, |x, y| at(expected, x, y));
+}
+
+/// A host's texture to draw to, with some more usages.
+pub(crate) fn attachment(
+    [width, height]: [u32; 2],
+    format: wgpu::TextureFormat,
+    usage: wgpu::TextureUsages,
+) -> wgpu::TextureView {
+    let descriptor = wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: usage | wgpu::TextureUsages::RENDER_ATTACHMENT,
+        view_formats: &[],
+    };
+    gpu().device.create_texture(&descriptor).create_view(&Default::default())
+}
+
+pub(crate) fn read_attachment(view: &wgpu::TextureView) -> Image {
+    Image::read(&gpu().device, &gpu().queue, view.texture()).unwrap()
+}
+
+/// One frame of a host, which records into its own encoder.
+pub(crate) fn host_frame(renderer: &mut Renderer, record: impl FnOnce(&mut Renderer, &mut wgpu::CommandEncoder)) {
+    let mut encoder = gpu().device.create_command_encoder(&Default::default());
+    record(renderer, &mut encoder);
+    gpu().queue.submit([encoder.finish()]);
+    renderer.end_frame();
 }
