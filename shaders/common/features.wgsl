@@ -19,6 +19,7 @@ override COLORS: bool;
 override TANGENTS: bool;
 override WIDE: bool;
 override MIRRORED: bool;
+override COARSE: bool;
 
 override SUN: bool;
 override SUN_SHADOW: bool;

@@ -23,16 +23,22 @@ fn environment_diffuse(n: vec3f) -> vec3f {
     return max(sum.rgb, vec3(0.0));
 }
 
-fn environment_light(at: Shading, roughness: f32) -> vec3f {
+// Light that scatters more than once is put back, so that rough metal is not too dark (Kulla and Conty 2017).
+fn specular_share(f0: vec3f, integral: vec2f) -> vec3f {
+    return (f0 * integral.x + integral.y) * (1.0 + f0 * (1.0 / (integral.x + integral.y) - 1.0));
+}
+
+fn environment_light(at: Shading, point: Surface) -> vec3f {
+    let roughness = point.roughness;
     // The BRDF's integral as a scale and a bias on f0: the fit of Karis, "Physically Based Shading on Mobile", 2014.
     let fit = roughness * vec4(-1.0, -0.0275, -0.572, 0.022) + vec4(1.0, 0.0425, 1.04, -0.04);
     let edge = min(fit.x * fit.x, exp2(-9.28 * abs(at.n_dot_v))) * fit.x + fit.y;
     let integral = vec2(-1.04, 1.04) * edge + fit.zw;
-    // Light that scatters more than once is put back, so that rough metal is not too dark (Kulla and Conty 2017).
-    let specular = (at.f0 * integral.x + integral.y) * (1.0 + at.f0 * (1.0 / (integral.x + integral.y) - 1.0));
+    let coat = specular_share(vec3(0.04), integral);
+    let specular = mix(coat, specular_share(point.color.rgb, integral), point.metallic);
 
     let uv = equirectangular_uv(in_environment_axes(reflect(-at.to_eye, at.normal)));
     let mirrored = textureSampleLevel(environment_map, environment_sampler, uv, roughness * lighting.roughest_level).rgb;
-    let diffuse = at.diffuse * (1.0 - 0.04 * integral.x - integral.y) * environment_diffuse(in_environment_axes(at.normal));
+    let diffuse = at.diffuse * (1.0 - coat) * environment_diffuse(in_environment_axes(at.normal));
     return (diffuse + specular * mirrored) * lighting.environment_intensity;
 }

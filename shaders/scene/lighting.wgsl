@@ -53,8 +53,9 @@ fn table_light(index: i32, at: Shading, position: vec3f, smooth_normal: vec3f) -
     var strength = select(saturate(1.0 - reach * reach) * cone * cone / distance_squared, 1.0, is_sun);
     if LIGHT_SHADOWS && color.w != 0.0 && strength > 0.0 {
         // The sign tells a point light, which has six maps, from the others.
-        let face = select(0, cube_face(-to_light), color.w < 0.0);
-        strength *= shared_shadow(table_map(i32(abs(color.w)) + 6 * face), position, smooth_normal, to_light);
+        let point = receiver(position, smooth_normal);
+        let face = select(0, cube_face(point - position - offset), color.w < 0.0);
+        strength *= shared_shadow(table_map(i32(abs(color.w)) + 6 * face), point, smooth_normal);
     }
     return color.rgb * strength * reflected(at, to_light);
 }
@@ -76,12 +77,12 @@ fn table_lights(at: Shading, position: vec3f, smooth_normal: vec3f) -> vec3f {
 
 fn sun_shadow(position: vec3f, smooth_normal: vec3f) -> f32 {
     if !CASCADES {
-        return shared_shadow(lighting.sun_maps[0], position, smooth_normal, lighting.to_sun);
+        return shared_shadow(lighting.sun_maps[0], position, smooth_normal);
     }
     // The finest cascade that holds the point has the last word.
     var chosen = vec3(-1.0);
     for (var i = 3; i >= 0; i--) {
-        let place = place_in_map(lighting.sun_maps[i], position, smooth_normal, lighting.to_sun);
+        let place = place_in_map(lighting.sun_maps[i], position, smooth_normal);
         chosen = select(chosen, place, is_in_map(lighting.sun_maps[i], place) && place.z >= 0.0);
     }
     return select(1.0, lit_share(cascade_atlas, chosen), chosen.x >= 0.0);
@@ -94,13 +95,13 @@ fn shade(point: Surface, position: vec3f, smooth_normal: vec3f) -> vec4f {
         let at = shading_of(point, towards_eye(position));
         light *= lighting.ambient;
         if ENVIRONMENT {
-            light += environment_light(at, point.roughness);
+            light += environment_light(at, point);
         }
         light = light * point.occlusion + point.emissive;
         if SUN {
             var sunlight = lighting.sun_light;
             if SUN_SHADOW {
-                sunlight *= sun_shadow(position, smooth_normal);
+                sunlight *= sun_shadow(receiver(position, smooth_normal), smooth_normal);
             }
             light += sunlight * reflected(at, lighting.to_sun);
         }

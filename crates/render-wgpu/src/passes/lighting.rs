@@ -1,7 +1,7 @@
 //! Bringing lights and shadow maps up to date for a pass.
 
 use manyview_scene::{
-    Lens, LightKind,
+    Lens, LightKind, Texels,
     derived::{PlacedLight, Worlds},
 };
 use wgpu::{BindGroup, LoadOp, StoreOp, TextureView};
@@ -16,6 +16,7 @@ use crate::{
     },
     plan::{
         features::Features,
+        list::Role,
         shadow_maps::{Map, cascades},
         shots::{Purpose, Request},
         uniforms::LightingUniform,
@@ -86,8 +87,8 @@ impl Call<'_> {
             set.revisions = Some(revisions);
         }
         if !set.maps.maps.is_empty() && lighting.checked != Some((key.worlds, revisions)) {
-            self.draw_shared_maps(set, key.worlds)?;
-            self.store.lighting.checked = Some((key.worlds, revisions));
+            let will_last = self.draw_shared_maps(set, key.worlds)?;
+            self.store.lighting.checked = will_last.then_some((key.worlds, revisions));
         }
 
         let ambient = scene.ambient();
@@ -115,8 +116,9 @@ impl Call<'_> {
         Ok(Light { features, uniform: self.tape.store(self.gpu, &[uniform]), group })
     }
 
-    /// Draws the maps whose light or casters differ from those that the atlas shows.
-    fn draw_shared_maps(&mut self, set: &LightSet, worlds: Worlds) -> Result {
+    /// Draws the maps whose light or casters differ from those that the atlas shows. Tells whether they stay right
+    /// until the scene is edited.
+    fn draw_shared_maps(&mut self, set: &LightSet, worlds: Worlds) -> Result<bool> {
         let shape = TextureShape::canvas(set.maps.atlas, DEPTH);
         let atlas = match self.store.lighting.atlas.clone() {
             Some(atlas) if TextureShape::of(&atlas) == shape => atlas,
@@ -128,12 +130,14 @@ impl Call<'_> {
             }
         };
         self.store.lighting.drawn.truncate(set.maps.maps.len());
-        let (mut is_open, is_alone) = (false, set.maps.maps.len() == 1);
+        let (mut is_open, mut will_last, is_alone) = (false, true, set.maps.maps.len() == 1);
         for (index, map) in set.maps.maps.iter().enumerate() {
             let shot = self.shoot_casters(map, worlds);
+            let is_live = self.has_live_cutouts(shot);
+            will_last &= !is_live;
             let (wanted, drawn) = ((*map, self.shots.shots[shot as usize].signature), &mut self.store.lighting.drawn);
             match drawn.get_mut(index) {
-                Some(drawn) if *drawn == wanted => {
+                Some(drawn) if *drawn == wanted && !is_live => {
                     self.shots.discard_last();
                     continue;
                 }
@@ -146,7 +150,16 @@ impl Call<'_> {
             }
             self.draw_map(shot, map, !is_alone)?;
         }
-        Ok(())
+        Ok(will_last)
+    }
+
+    /// Whether a caster's holes come from a target or a host's texture, whose picture changes without any edit.
+    fn has_live_cutouts(&self, shot: u32) -> bool {
+        let batches = &self.shots.batches[self.shots.shots[shot as usize].batches.clone()];
+        let used = batches.iter().flat_map(|batch| &self.store.list.bindings[batch.draw.binding as usize].textures);
+        let mut textures =
+            used.flatten().filter(|used| used.role == Role::Cutout).filter_map(|used| self.scene.texture(used.id));
+        textures.any(|texture| matches!(texture.texels, Texels::Target(_) | Texels::External))
     }
 
     fn draw_cascades(

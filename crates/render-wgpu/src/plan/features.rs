@@ -71,6 +71,9 @@ bitflags::bitflags! {
         const STACKED = 1 << 41;
         /// A distance is written as its float's four bytes, as not every device can draw to 32-bit floats.
         const DISTANCE_BYTES = 1 << 42;
+
+        /// The geometry is a coarser level of detail than the one that casts its shadow.
+        const COARSE = 1 << 43;
     }
 }
 
@@ -137,7 +140,7 @@ impl Features {
 
     /// Without what only lit surfaces use.
     pub(crate) fn unlit(self) -> Self {
-        self - Self::LIT - Self::EMISSIVE - (Self::all_of(Self::TEXTURE_SLOTS) - Self::BASE_TEXTURE)
+        self - Self::LIT - Self::EMISSIVE - Self::COARSE - (Self::all_of(Self::TEXTURE_SLOTS) - Self::BASE_TEXTURE)
     }
 
     /// Without what changes only colour, and not which pixels are drawn.

@@ -10,5 +10,6 @@ pub(crate) mod portals;
 pub(crate) mod shadow_maps;
 pub(crate) mod shots;
 pub(crate) mod stacks;
+mod sun_fit;
 pub(crate) mod uniforms;
 pub(crate) mod views;

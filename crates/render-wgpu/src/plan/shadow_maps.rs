@@ -11,10 +11,15 @@ use manyview_scene::{
     derived::{PlacedLight, Query, Settled, Worlds},
 };
 
-use super::{area::Area, list::RenderList, shots::casts, uniforms::ShadowMap};
+use super::{
+    area::Area,
+    list::RenderList,
+    sun_fit::{Extent, SunFit},
+    uniforms::ShadowMap,
+};
 
 /// The texels at a tile's edge that are kept for the filter and for the lift off the surface.
-const BORDER: f64 = 4.0;
+const BORDER: f64 = 6.0;
 const NEAR: f64 = 0.01;
 const MAX_SHARED_ATLAS: u32 = 8192;
 /// Where each cascade ends, as a share of the whole distance.
@@ -70,6 +75,7 @@ pub(crate) struct SharedMaps {
     /// For each light, its first map and how many it has.
     pub(crate) of_light: Vec<(u32, u32)>,
     pub(crate) atlas: [u32; 2],
+    sun_fit: SunFit,
 }
 
 impl SharedMaps {
@@ -105,7 +111,9 @@ impl SharedMaps {
                 *start += u64::from(side * side);
                 let lens = match light.light.kind {
                     LightKind::Sun => {
-                        around_casters(scene, list, Query { sight: None, layers: casters, worlds }, light, side)
+                        let (query, axes) =
+                            (Query { sight: None, layers: casters, worlds }, axes_facing(light.direction));
+                        self.sun_fit.extent(scene, list, query, axes).and_then(|extent| around(extent, axes, side))
                     }
                     LightKind::Spot { outer, .. } if count == 1 => cone(light, light.direction, outer.into(), side),
                     _ => cone(
@@ -160,27 +168,9 @@ fn parallel(axes: DMat3, center: DVec3, radius: f64, depths: [f64; 2], side: u32
     Lens::new(DAffine3::from_mat3_translation(axes, axes * eye), projection, [side; 2])
 }
 
-fn around_casters(
-    scene: Settled<'_>,
-    list: &mut RenderList,
-    query: Query<'_>,
-    sun: &PlacedLight,
-    side: u32,
-) -> Option<Lens> {
-    let axes = axes_facing(sun.direction);
-    let (mut min, mut max) = (DVec3::INFINITY, DVec3::NEG_INFINITY);
-    scene.cull(query, |item| {
-        let features = item.drawing.and_then(|(mesh, material)| {
-            Some(list.look(scene, material)?.features | list.shape(scene, mesh)?.features)
-        });
-        if features.is_some_and(|features| casts(item, features)) {
-            let (bounds, origin) = (scene.bounds(item), scene.origin(item));
-            let center = axes.transpose() * (origin + bounds.center.as_dvec3());
-            (min, max) = (min.min(center - f64::from(bounds.radius)), max.max(center + f64::from(bounds.radius)));
-        }
-    });
-    let half = (max - min) / 2.0;
-    half.is_finite().then(|| parallel(axes, min + half, half.x.max(half.y), [-half.z, half.z], side))?
+fn around(extent: Extent, axes: DMat3, side: u32) -> Option<Lens> {
+    let half_depth = (extent.max.z - extent.min.z) / 2.0;
+    parallel(axes, extent.min.midpoint(extent.max), extent.width() / 2.0, [-half_depth, half_depth], side)
 }
 
 /// A sun's four cascades for one camera, and the size of their atlas.

@@ -197,6 +197,7 @@ fn draw_of(scene: Settled<'_>, list: &mut RenderList, item: &Item, request: &Req
         let mesh = scene.mesh(mesh)?;
         level = scene.level(item, mesh, request.lens);
         shape.features = Features::of_mesh(Some(mesh.level(level)).filter(|mesh| !mesh.positions.is_empty())?);
+        shape.features |= Features::COARSE.when(level > 0 && casts(item, look.features));
     }
     let mut features = look.features | shape.features | Features::PORTAL.when(item.is_portal);
     if features.contains(Features::WIDE) {

@@ -101,6 +101,11 @@ impl Geometry {
 
         let item = posed_by.and_then(|node| scene.item(node));
         item.inspect(|item| scene.pose(item, mesh, &mut self.pose));
+        if item.is_some_and(|item| item.is_skinned && item.is_mirrored) {
+            // The shader turns these over for a mirrored node, but a skinned pose is in the world already.
+            self.pose.normals.iter_mut().for_each(|normal| *normal = -*normal);
+            self.pose.tangents.iter_mut().for_each(|tangent| tangent.w = -tangent.w);
+        }
         gpu.stats.posed_meshes += u32::from(item.is_some());
         write_vertices(mesh, item.map(|_| &self.pose), &mut self.words);
         gpu.write_buffer(&page.buffers[0], u64::from(first_vertex) * stride, bytemuck::cast_slice(&self.words));

@@ -181,7 +181,12 @@ impl<'a> Settled<'a> {
         let Sphere { center, radius } = self.bounds(item);
         let in_view = lens.axes.transpose() * (self.origin(item) + center.as_dvec3() - lens.eye);
         let w = lens.clip_from_view.row(3).dot(in_view.extend(1.0));
-        let diameter_px = f64::from(radius) * lens.clip_from_view.y_axis.y.abs() * f64::from(lens.size_px[1]) / w;
+        let diameter_px = if item.billboard == Some(Billboard::Pixels) {
+            let own = item.drawing.and_then(|(mesh, _)| self.meshes.get(mesh)?.bounds.sphere).unwrap_or_default();
+            f64::from(2.0 * own.radius * item.scale().max_element())
+        } else {
+            f64::from(radius) * lens.clip_from_view.y_axis.y.abs() * f64::from(lens.size_px[1]) / w
+        };
         mesh.lods.iter().take_while(|lod| w > 0.0 && diameter_px < f64::from(lod.below_px)).count()
     }
 
