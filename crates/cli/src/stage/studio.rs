@@ -74,16 +74,17 @@ fn dim_own_lights(scene: &mut Scene, bounds: Bounds) -> Result<(), SceneError> {
     lights.iter().try_for_each(|placed| scene.edit(placed.node, dim))
 }
 
-/// A grey room that is brighter above, with three soft lamps for polished surfaces to reflect.
+/// A grey room with a horizon and three soft lamps for polished surfaces to reflect. It is brighter above and towards
+/// the front left, so that neighbouring sides of a box differ.
 fn surroundings() -> Texture {
     const SIZE: [u32; 2] = [128, 64];
-    let lamps = [[0.7, 0.55, 0.6], [-0.9, 0.4, 0.25], [0.2, 0.5, -0.9]].map(|towards| Vec3::from(towards).normalize());
+    let lamps = [[0.1, 0.55, 0.85], [-0.9, 0.4, 0.2], [0.3, 0.5, -0.85]].map(|towards| Vec3::from(towards).normalize());
     let texels = (0..SIZE[0] * SIZE[1]).flat_map(|index| {
         let around = (((index % SIZE[0]) as f32 + 0.5) / SIZE[0] as f32 - 0.5) * TAU;
         let (level, up) = (((index / SIZE[0]) as f32 + 0.5) / SIZE[1] as f32 * PI).sin_cos();
         let direction = Vec3::new(level * around.sin(), up, -level * around.cos());
         let glow: f32 = lamps.iter().map(|lamp| (25.0 * (lamp.dot(direction) - 1.0)).exp()).sum();
-        let light = 0.42 + 0.18 * up + 1.5 * glow;
+        let light = 0.42 + direction.dot(Vec3::new(-0.1, 0.1, 0.1)) + 0.09 * (16.0 * up).tanh() + 1.5 * glow;
         [light, light, light, 1.0]
     });
     Texture::float(SIZE, Vec::from_iter(texels))

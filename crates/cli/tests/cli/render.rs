@@ -83,6 +83,8 @@ fn a_model_is_framed_and_lit_in_four_views() {
             let mean = solid.iter().map(|(_, _, pixel)| usize::from(pixel[1])).sum::<usize>() / solid.len();
             assert!((80..245).contains(&mean), "{mean} at {left}, {top} with {metallic}, {roughness}, {has_light}");
         }
+        let [front, side] = [32, 96].map(|x| picture[(x, 24)][1]);
+        assert!(front.abs_diff(side) > 12, "two sides look alike: {front} and {side} with {metallic}, {roughness}");
     }
 }
 
