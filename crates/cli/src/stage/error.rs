@@ -43,6 +43,16 @@ impl Source {
         StageError { report: self.report(fault), files }
     }
 
+    /// Text that is not TOML. A space that only looks like one, as pasted from a web page, is named.
+    pub(super) fn syntax_fault(&self, span: Range<usize>, message: &str) -> Fault {
+        let mut near = self.text.get(span.start..).unwrap_or_default().lines().take(1).flat_map(str::chars);
+        let fault = Fault::new(span, message);
+        match near.find(|c| c.is_whitespace() && !c.is_ascii()) {
+            Some(space) => fault.help(format_args!("this line has U+{:04X}, which is no space in TOML", space as u32)),
+            None => fault,
+        }
+    }
+
     /// The message, the lines at fault and the advice. Whoever prints it says whether it is an error or a warning.
     pub(super) fn report(&self, fault: &Fault) -> String {
         let whole_chars =

@@ -25,7 +25,7 @@ use toml::de::DeTable;
 
 pub use self::error::{StageError, printable};
 use self::{
-    error::{Fault, Source},
+    error::Source,
     files::Files,
 };
 
@@ -75,7 +75,7 @@ impl Stage {
         let source = Source { path: path.into(), text: text.into() };
         let mut files = Files::beside(&source.path);
         let read = DeTable::parse(&source.text)
-            .map_err(|error| Fault::new(error.span().unwrap_or_default(), error.message()))
+            .map_err(|error| source.syntax_fault(error.span().unwrap_or_default(), error.message()))
             .and_then(|document| reader::read(document.get_ref(), &mut files));
         let (files, shaders) = files.into_parts();
         match read {

@@ -45,6 +45,10 @@ pub(super) struct Reader<'a> {
 
 /// The stage, less its files and its source, and the warnings about it.
 pub(super) fn read<'a>(document: &'a DeTable<'a>, files: &'a mut Files) -> Result<(Stage, Vec<Fault>)> {
+    // A failed export leaves such a file, and its blank picture would replace a good one.
+    if document.is_empty() {
+        return Err(Fault::new(0..0, "the stage is empty"));
+    }
     // Before the keys are checked, since a later version may have keys that this one lacks.
     if let Some(version) = Value::of(document, "version") {
         let number: u32 = version.to()?;

@@ -21,6 +21,9 @@ fn faults_are_shown_at_their_lines() {
     folder.write("broken.glb", "glTF");
     for (text, expected) in [
         ("\nsize = [1, # !", "unclosed array"),
+        ("# !", "the stage is empty"),
+        ("\nbackground =\u{a0}'red' # !", "U+00A0"),
+        ("\nsize\u{3000}= [1, 1] # !", "U+3000"),
         ("\nsizes = [1, 1] # !", "did you mean `size`?"),
         ("\n[[viewports]] # !", "did you mean `viewport`?"),
         ("\n[node] # !", "[[node]]"),
