@@ -132,8 +132,8 @@ impl Capture {
         dataset.start()?;
         let (mut images, mut first) = (BatchImages::default(), 0);
         while let Some(pending) = next {
-            pending.read_into(&mut images)?;
             next = submitted.next().transpose()?;
+            pending.read_into(&mut images)?;
             (0..images.count).into_par_iter().try_for_each(|index| {
                 let pictures = images.picture(&images.color, index).zip(images.picture(&images.depth, index));
                 let (color, depth) = pictures.context("a view is missing")?;
