@@ -24,10 +24,7 @@ use manyview::{Color, NodeId, Orbit, Scene, Viewport};
 use toml::de::DeTable;
 
 pub use self::error::{StageError, printable};
-use self::{
-    error::Source,
-    files::Files,
-};
+use self::{error::Source, files::Files};
 
 const MAX_FILE_MIB: u64 = 64;
 
