@@ -8,8 +8,9 @@ use crate::RenderError;
 
 /// A texture is given back after this many frames without use: enough for a view that is drawn once a second.
 const KEPT_FRAMES: u64 = 150;
-/// It goes much sooner once others are being made in its place, as while a window is resized.
-const KEPT_FRAMES_WHILE_GROWING: u64 = 8;
+/// All idle textures go at once if new ones are made while the idle ones hold this much more than those in use, as while
+/// a window is resized. Below that, views that take turns each keep theirs.
+const IDLE_BYTES: u64 = 64 << 20;
 
 struct Pooled {
     view: TextureView,
@@ -22,6 +23,11 @@ pub(crate) struct Scratch {
     /// The first free one is always taken, so each frame uses the same textures, and bind groups, as the last.
     pool: FxHashMap<TextureShape, Vec<Pooled>>,
     has_grown: bool,
+}
+
+/// A size for scratch that holds `size`. It grows in steps, so that what moves or grows keeps finding its texture.
+pub(crate) fn roomy(gpu: &Context, size: [u32; 2], step: u32) -> [u32; 2] {
+    size.map(|side| side.next_multiple_of(step).min(gpu.limits.max_texture_dimension_2d).max(side))
 }
 
 impl Scratch {
@@ -47,7 +53,9 @@ impl Scratch {
     }
 
     pub(crate) fn end_frame(&mut self, gpu: &mut Context) {
-        let kept = if std::mem::take(&mut self.has_grown) { KEPT_FRAMES_WHILE_GROWING } else { KEPT_FRAMES };
+        let is_crowded = std::mem::take(&mut self.has_grown)
+            && self.bytes() > 2 * self.bytes_of(|pooled| pooled.used_in == gpu.frame) + IDLE_BYTES;
+        let kept = if is_crowded { 0 } else { KEPT_FRAMES };
         self.pool.retain(|_, alike| {
             gpu.retired
                 .extend(alike.extract_if(.., |pooled| gpu.frame > pooled.used_in + kept).map(|pooled| pooled.view));
@@ -56,6 +64,10 @@ impl Scratch {
     }
 
     pub(crate) fn bytes(&self) -> u64 {
-        self.pool.iter().map(|(shape, alike)| shape.bytes() * alike.len() as u64).sum()
+        self.bytes_of(|_| true)
+    }
+
+    fn bytes_of(&self, counts: impl Fn(&&Pooled) -> bool) -> u64 {
+        self.pool.iter().map(|(shape, alike)| shape.bytes() * alike.iter().filter(&counts).count() as u64).sum()
     }
 }

@@ -7,11 +7,11 @@ use manyview_scene::Color;
 
 use super::{Call, Result, shot::Placement};
 use crate::{
-    device::format::ColorFormat,
+    device::{format::ColorFormat, scratch::roomy},
     plan::{area::Area, views::View},
 };
 
-/// Sizes are rounded up to this, so that a mirror that grows and shrinks keeps finding its texture in the pool.
+/// It is coarse, as a mirror changes its size whenever the camera moves.
 const SIZE_STEP: u32 = 128;
 
 impl Call<'_> {
@@ -21,9 +21,7 @@ impl Call<'_> {
         for shot in (view.shots.start + 1..view.shots.end).rev() {
             let area = self.shots.shots[shot as usize].area;
             let light = self.prepare_light(self.light_key(view, shot))?;
-            let size = area
-                .extent()
-                .map(|side| side.next_multiple_of(SIZE_STEP).min(self.gpu.limits.max_texture_dimension_2d));
+            let size = roomy(self.gpu, area.extent(), SIZE_STEP);
             let clear = viewport.clear_color.unwrap_or(Color::TRANSPARENT);
             let (picture, pass) = self.begin_scratch_pass("portal", size, ColorFormat::HDR, viewport.samples, clear)?;
             let placement = Placement::new(shot, pass, view.whole.moved(-area.min), Area::of_size(area.extent()));

@@ -22,6 +22,7 @@ use crate::{
     device::{
         TextureShape,
         format::{ColorFormat, DEPTH, PassFormat},
+        scratch::roomy,
         tape::Pass,
     },
     plan::{area::Area, features::Features, list::hash, uniforms::StageUniform, views::View},
@@ -29,6 +30,7 @@ use crate::{
 
 /// Small views lie on their sheet as they do on the canvas, wrapped around at this many pixels.
 const PAGE_PX: i64 = 512;
+const SIZE_STEP: u32 = 32;
 
 /// What the views of a sheet have in common.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -74,8 +76,10 @@ impl Call<'_> {
             };
             let members = start..start + rest.iter().enumerate().take_while(joins).count();
             let size = rest[..members.len()].iter().fold(I64Vec2::ONE, |size, member| size.max(member.area.max));
-            let (sheet, recipe) =
-                (Sheet { canvas, members: members.clone(), size: size.as_uvec2().into() }, rest[0].recipe);
+            let (sheet, recipe) = (
+                Sheet { canvas, members: members.clone(), size: roomy(self.gpu, size.as_uvec2().into(), SIZE_STEP) },
+                rest[0].recipe,
+            );
             let picture = self.draw_pictures(&sheet, recipe)?;
             let last_stage = self.apply_effects(&sheet, picture, recipe.is_resampled)?;
             self.notes.members[members.clone()]
