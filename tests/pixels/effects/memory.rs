@@ -55,3 +55,34 @@ fn plain_views_take_one_pass_and_no_scratch_but_depth() {
     assert_eq!(headless.render(&mut scene, &views).unwrap().render_passes, 1);
     assert_eq!(headless.renderer().gpu_bytes() - idle_bytes(&mut headless), 512 * 512 * 4);
 }
+
+#[test]
+fn views_that_take_turns_keep_their_scratch() {
+    let ((mut scene, camera), mut headless) = (bar_scene(), headless([400, 8]));
+    for frame in 0..36 {
+        let view = Viewport::new("monitor", camera, PixelRect::new(0, 0, 32 * (1 + frame % 12), 8)).msaa(4);
+        let created = headless.render(&mut scene, &[view]).unwrap().objects_created;
+        assert!(frame < 12 || created == 0, "frame {frame} created {created} objects");
+    }
+}
+
+#[test]
+fn a_view_that_slides_seldom_needs_new_scratch() {
+    let ((mut scene, camera), mut headless) = (bar_scene(), super::reused([96, 24]));
+    let creating = (0..64).filter(|&x| {
+        let view = Viewport::new("inset", camera, PixelRect::new(x, 0, 20, 20)).effect(NEUTRAL);
+        headless.render(&mut scene, &[view]).unwrap().objects_created > 0
+    });
+    assert!(creating.count() <= 3);
+}
+
+#[test]
+fn a_window_that_is_resized_does_not_pile_up_scratch() {
+    let ((mut scene, camera), mut headless) = (bar_scene(), headless([0, 0]));
+    for width in 1000..1040 {
+        headless.resize([width, 1000]).unwrap();
+        headless.render(&mut scene, &[Viewport::new("view", camera, [0.0, 0.0, 8.0, 8.0])]).unwrap();
+        gpu().wait().unwrap();
+        assert!(headless.renderer().gpu_bytes() < 80 << 20);
+    }
+}

@@ -13,6 +13,7 @@ struct Session {
     scene: Scene,
     /// One with colour alone, and one with all outputs.
     pictures: [Headless; 2],
+    batch: CameraBatch,
     /// A view of a green pixel at (1, 0), on a layer that nothing else is put on.
     witness: Viewport,
     drawn: u64,
@@ -45,7 +46,8 @@ impl Session {
         dice.nodes.push(scene.add(Node::mesh(dice.meshes[0], dice.materials[0])).unwrap());
         let pictures = [Outputs::COLOR, Outputs::all()].map(|outputs| Headless::on(gpu(), [24, 16], outputs).unwrap());
         let witness = Viewport::full_screen("witness", camera).layers(own).clear(BLUE);
-        Self { dice, scene, pictures, witness, drawn: 0, refused: 0 }
+        let batch = CameraBatch::new(gpu(), [9, 7], Outputs::DEPTH).unwrap();
+        Self { dice, scene, pictures, batch, witness, drawn: 0, refused: 0 }
     }
 
     fn step(&mut self) {
@@ -53,6 +55,7 @@ impl Session {
             0..7 => self.add(),
             7..16 => drop(self.edit()),
             16 => self.query(),
+            17 if self.dice.one_in(12) => self.capture(),
             17 => self.disturb(),
             _ => self.render(),
         }
@@ -122,6 +125,13 @@ impl Session {
         assert!(panes.map(|pane| pane.pixels().area()).sum::<u64>() <= canvas.pane().pixels().area());
     }
 
+    fn capture(&mut self) {
+        let Self { dice, scene, batch, .. } = self;
+        batch.views = (0..dice.rng.usize(..4)).map(|id| dice.view(id)).collect();
+        let images = batch.submit(scene).and_then(PendingBatch::read);
+        assert!(images.ok().is_none_or(|images| images.depth.len() == batch.views.len() * 9 * 7));
+    }
+
     /// Resizes, reads, and brings in another scene.
     fn disturb(&mut self) {
         let Self { dice, scene, pictures, .. } = self;
@@ -153,24 +163,17 @@ impl Session {
         let headless = &mut pictures[usize::from(dice.one_in(8))];
         headless.background = dice.maybe(2, Dice::color);
         let before = headless.read().unwrap();
-        let result = match headless.texture(Outputs::COLOR).cloned().filter(|_| dice.one_in(8)) {
-            None => headless.render(scene, &views).map(drop),
-            Some(color) => {
-                // A host records, and then thinks better of it.
-                let target = Target::new(&color, color.texture().format()).scale_factor(dice.float(0.5, 2.0));
-                let mut encoder = gpu().device.create_command_encoder(&Default::default());
-                let result = headless.renderer().record(scene, &views, &target, &mut encoder).map(drop);
-                drop(encoder.finish());
-                result
-            }
+        let result = match dice.one_in(6) {
+            true => record_as_a_host(dice, headless.renderer(), scene, &views),
+            false => headless.render(scene, &views).map(drop),
         };
+        headless.background = None;
         match result {
             Ok(()) => self.drawn += 1,
             Err(error @ (RenderError::Unsupported { .. } | RenderError::Device(_))) => panic!("{error}"),
             Err(_) => {
                 self.refused += 1;
                 assert_same(&headless.read().unwrap(), &before);
-                headless.background = None;
                 let image = frame(headless, scene, std::slice::from_ref(&self.witness));
                 assert_pixels(&image, |x, y| bytes(if (x, y) == (1, 0) { GREEN } else { BLUE }));
             }
@@ -189,7 +192,6 @@ impl Session {
         let camera = scene.add(Node::camera(Camera::default()).at([1.0, 2.0, 6.0]).looking_at([0.0; 3])).unwrap();
         let views = [Viewport::full_screen("all", camera).clear(BLUE)];
         used.resize([32, 32]).unwrap();
-        used.background = None;
         let mut new = headless([32, 32]);
         let [found, expected] =
             [used, &mut new].map(|headless| headless.render(scene, &views).is_ok().then(|| headless.read().unwrap()));
@@ -197,6 +199,44 @@ impl Session {
         found.zip(expected).inspect(|(found, expected)| assert_same(found, expected));
         scene.remove(camera).unwrap();
     }
+}
+
+/// Records into a host's own attachments and encoder, which it may then drop.
+fn record_as_a_host(
+    dice: &mut Dice,
+    renderer: &mut Renderer,
+    scene: &mut Scene,
+    views: &[Viewport],
+) -> Result<(), RenderError> {
+    use wgpu::{TextureFormat as F, TextureUsages as U};
+    let (size, format) =
+        (dice.size().map(|side| side.max(1)), dice.pick(&[F::Rgba8UnormSrgb, F::Rgba8Unorm, F::Rgba16Float]));
+    let [color, depth] = [format, F::Depth32Float].map(|format| {
+        let texture = gpu().device.create_texture(&wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d {
+                width: size[0] + u32::from(dice.one_in(20)),
+                height: size[1],
+                depth_or_array_layers: 1,
+            },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage: U::RENDER_ATTACHMENT | dice.pick(&[U::empty(), U::TEXTURE_BINDING, U::TEXTURE_BINDING, U::COPY_SRC]),
+            view_formats: &[],
+        });
+        texture.create_view(&Default::default())
+    });
+    let mut target = Target::new(&color, format).scale_factor(dice.float(0.5, 2.0));
+    target.depth = dice.maybe(2, |dice| (&depth, dice.pick(&[DepthDirection::Standard, DepthDirection::Reversed])));
+    target.background = dice.maybe(2, Dice::color);
+    let mut encoder = gpu().device.create_command_encoder(&Default::default());
+    let result =
+        (0..dice.rng.u8(1..3)).try_for_each(|_| renderer.record(scene, views, &target, &mut encoder).map(drop));
+    gpu().queue.submit(Some(encoder.finish()).filter(|_| dice.rng.bool()));
+    renderer.end_frame();
+    result
 }
 
 /// Says where a run was when it panicked.
