@@ -10,13 +10,17 @@ use manyview::{
 use super::reference::*;
 use crate::support::*;
 
+/// The direction through each texel of a [`panorama`].
+fn directions() -> impl Iterator<Item = Vec3> {
+    (0..128 * 64).map(|index| {
+        let (turn, polar) = (TAU * ((index % 128) as f32 - 63.5) / 128.0, PI * ((index / 128) as f32 + 0.5) / 64.0);
+        Vec3::new(polar.sin() * turn.sin(), polar.cos(), -polar.sin() * turn.cos())
+    })
+}
+
 /// An equirectangular picture of a function of direction.
 fn panorama(light: impl Fn(Vec3) -> Vec3) -> Texture {
-    let texels = (0..128 * 64).flat_map(|index| {
-        let (turn, polar) = (TAU * ((index % 128) as f32 - 63.5) / 128.0, PI * ((index / 128) as f32 + 0.5) / 64.0);
-        light(Vec3::new(polar.sin() * turn.sin(), polar.cos(), -polar.sin() * turn.cos())).extend(1.0).to_array()
-    });
-    Texture::float([128, 64], texels.collect::<Vec<_>>())
+    Texture::float([128, 64], directions().flat_map(|way| light(way).extend(1.0).to_array()).collect::<Vec<_>>())
 }
 
 /// Red grows towards +X, green towards +Y and blue towards +Z.
@@ -77,17 +81,19 @@ fn the_sky_mirrors_and_matte_surfaces_agree_on_direction_turn_and_intensity() {
 
 #[test]
 fn a_small_sun_overhead_leaves_a_smooth_glow_on_rough_metal() {
-    let to_sun = Vec3::new(0.3, 1.0, 0.2).normalize();
-    let (mut scene, camera, material, _) =
-        ball_in(panorama(|way| Vec3::splat(50.0 * f32::from(way.dot(to_sun) > 0.997))));
-    for roughness in [0.6f32, 0.8] {
+    let is_sun = |way: Vec3| way.angle_between(Vec3::new(0.3, 1.0, 0.2)) < 0.08;
+    let (mut scene, camera, material, _) = ball_in(panorama(|way| Vec3::splat(50.0 * f32::from(is_sun(way)))));
+    let sun: Vec<_> = directions().filter(|&way| is_sun(way)).collect();
+    for roughness in [0.4f32, 0.6, 0.8] {
         scene.edit_material(material, |m| (m.metallic, m.roughness) = (1.0, roughness)).unwrap();
         // The GGX lobe around the mirrored direction, as a share of its integral over all directions.
         let lobe = |cos: f32| cos.max(0.0) / ((1.0 + cos) / 2.0 * (roughness.powi(4) - 1.0) + 1.0).powi(2);
         let mean = (0..1000).map(|step| lobe((step as f32 + 0.5) / 1000.0)).sum::<f32>() / 1000.0;
         assert_traced(&picture(&mut scene, camera), sights(&scene, camera), 10, |sight| {
-            let cos = sight.direction.reflect(on_ball(sight)?).dot(to_sun);
-            (cos > 0.4).then(|| shown(Vec3::splat(50.0 * 0.003 * lobe(cos) / mean)))
+            let mirrored = sight.direction.reflect(on_ball(sight)?);
+            let share: f32 = sun.iter().map(|way| lobe(way.dot(mirrored)) * way.x.hypot(way.z) * PI / 8192.0).sum();
+            // Where the lobe ends, one texel of the filtered picture spans many steps of sRGB.
+            (mirrored.dot(sun[0]) > 0.4).then(|| shown(Vec3::splat(50.0 * share / mean)))
         });
     }
 }

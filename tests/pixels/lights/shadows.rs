@@ -226,7 +226,9 @@ fn several_lights_each_have_their_own_shadows() {
     let second_sun = sun(Shadows::default(), [-1.0, -1.0, 0.0]);
     for [a, b, c] in [lights.clone(), [lights[2].clone(), lights[0].clone(), second_sun]] {
         let tinted = [(a, RED), (b, GREEN), (c, BLUE)].map(|(mut node, color)| {
-            node.light.as_mut().unwrap().color = color;
+            let light = node.light.as_mut().unwrap();
+            // So small that no device has to halve the maps to fit them all.
+            (light.color, light.shadows.as_mut().unwrap().map_size) = (color, Some(512));
             node
         });
         let alone = tinted.clone().map(|light| Yard::new(light, 20.0, &[[0.0, 0.0]]).picture());

@@ -11,8 +11,11 @@ use crate::plan::list::Role;
 /// The sharpest level. Each further one is half as large, and the last is for a roughness of 1.
 pub(crate) const SIZE: [u32; 2] = [512, 256];
 pub(crate) const LEVELS: u32 = 6;
-/// For each level with a narrow lobe. The others are small enough to sum the whole picture for each texel.
-const SAMPLES: [u32; 2] = [24, 96];
+/// Wide lobes sum the picture as this many small lights.
+const PATCHES: [u32; 2] = [32, 16];
+/// The narrowest lobe is a blur over this many texels each way, with this share of the next lobe as its tail.
+const BLUR_REACH: usize = 2;
+const TAIL_SHARE: f32 = 0.15;
 
 pub(crate) struct Filtered {
     pub(crate) levels: Vec<Level>,
@@ -23,27 +26,16 @@ pub(crate) struct Filtered {
 pub(crate) fn filter(texture: &Texture) -> Filtered {
     let sharpest =
         Level::reduced(texture.size, SIZE, |index| texel(&texture.texels, Role::Color, index).max(Vec4::ZERO));
-    let mut pyramid: Vec<_> =
-        std::iter::successors(Some(sharpest), |level| (level.size[1] > 16).then(|| level.halved())).collect();
-    let harmonics = harmonics(&pyramid[3]);
-    let rough: Vec<_> = (SAMPLES.len() as u32 + 1..LEVELS).map(|level| summed(&pyramid[4], level)).collect();
-    pyramid[1..].iter_mut().for_each(widen_towards_poles);
-    let glossy: Vec<_> = (1..).zip(SAMPLES).map(|(level, samples)| sampled(&pyramid, level, samples)).collect();
-    pyramid.truncate(1);
-    pyramid.extend(glossy.into_iter().chain(rough));
-    Filtered { levels: pyramid, harmonics }
-}
-
-/// Averages along each row, so that a texel stands for as wide an angle near a pole as at the equator.
-fn widen_towards_poles(level: &mut Level) {
-    let [width, height] = level.size.map(|side| side as usize);
-    for (y, row) in level.texels.chunks_mut(width).enumerate() {
-        let reach = ((0.5 / (PI * (y as f32 + 0.5) / height as f32).sin()) as usize).min(width / 2 - 1);
-        let around = row.repeat(3);
-        for (texel, window) in row.iter_mut().zip(around[width - reach..].windows(2 * reach + 1)) {
-            *texel = window.iter().sum::<Vec4>() / window.len() as f32;
-        }
+    let half = sharpest.halved();
+    let quarter = half.halved();
+    let patches = patches(&quarter);
+    let wide: Vec<_> = (2..LEVELS).map(|level| summed(&patches, level)).collect();
+    // Three boxes come close to a bell.
+    let mut narrow = (0..3).fold(half, |level, _| box_blurred(&level));
+    for (texel, direction) in narrow.texels.iter_mut().zip(directions(narrow.size)) {
+        *texel = texel.lerp(bilinear(&wide[0], direction), TAIL_SHARE);
     }
+    Filtered { levels: [sharpest, narrow].into_iter().chain(wide).collect(), harmonics: harmonics(&quarter) }
 }
 
 /// The direction through each texel's centre.
@@ -65,56 +57,52 @@ fn bilinear(level: &Level, direction: Vec3) -> Vec4 {
     row(low.y).lerp(row(low.y + 1), share.y)
 }
 
-/// The GGX parameter of a level's roughness.
-fn alpha_squared(level: u32) -> f32 {
-    (level as f32 / (LEVELS - 1) as f32).powi(4)
+/// A part of the picture as a small light.
+struct Patch {
+    /// Towards the centre of its light, so that a sun stays where it is.
+    direction: Vec3,
+    /// Its light times its area, and its area.
+    amount: Vec4,
+}
+
+fn patches(level: &Level) -> Vec<Patch> {
+    let ways: Vec<_> = directions(level.size).collect();
+    let amount = |index: usize| level.texels[index].with_w(1.0) * ways[index].x.hypot(ways[index].z);
+    let pull = |index: usize| ways[index].extend(0.0) * amount(index).dot(Vec4::ONE.with_w(1e-6));
+    let (amounts, pulls) = (Level::reduced(level.size, PATCHES, amount), Level::reduced(level.size, PATCHES, pull));
+    let patch = |(amount, pull): (Vec4, Vec4)| Patch { direction: pull.truncate().normalize(), amount };
+    amounts.texels.into_iter().zip(pulls.texels).map(patch).collect()
 }
 
 /// The picture as a level's GGX lobe sees it head-on.
-fn summed(source: &Level, level: u32) -> Level {
-    let (size, alpha_squared) = (SIZE.map(|side| side >> level), alpha_squared(level));
-    let sources: Vec<_> = directions(source.size)
-        .zip(&source.texels)
-        .map(|(way, light)| (way, way.x.hypot(way.z), light.with_w(1.0)))
-        .collect();
+fn summed(patches: &[Patch], level: u32) -> Level {
+    let (size, alpha_squared) = (SIZE.map(|side| side >> level), (level as f32 / (LEVELS - 1) as f32).powi(4));
     let texels = directions(size).map(|normal| {
         let mut sum = Vec4::ZERO;
-        for &(way, area, light) in &sources {
-            let cos = normal.dot(way);
-            if cos > 0.0 {
-                let spread = (1.0 + cos) / 2.0 * (alpha_squared - 1.0) + 1.0;
-                sum += light * (cos * area / (spread * spread));
-            }
+        for patch in patches {
+            let cos = normal.dot(patch.direction).max(0.0);
+            let spread = (1.0 + cos) / 2.0 * (alpha_squared - 1.0) + 1.0;
+            sum += patch.amount * (cos / (spread * spread));
         }
         sum / sum.w
     });
     Level { size, texels: texels.collect() }
 }
 
-/// An estimate of [`summed`]. Each sample reads the level whose texels are as large as the solid angle that it stands
-/// for (Colbert and Křivánek, GPU Gems 3, chapter 20).
-fn sampled(pyramid: &[Level], level: u32, samples: u32) -> Level {
-    let alpha_squared = alpha_squared(level);
-    let texel_angle = 4.0 * PI / (SIZE[0] * SIZE[1]) as f32;
-    let lobe = (0..samples).filter_map(|index| {
-        let share = (index as f32 + 0.5) / samples as f32;
-        let cos_squared = (1.0 - share) / (1.0 + (alpha_squared - 1.0) * share);
-        let rise = 2.0 * cos_squared - 1.0;
-        // The golden angle spreads the samples evenly around the lobe.
-        let way = (Vec2::from_angle(index as f32 * 2.399_963) * (1.0 - rise * rise).sqrt()).extend(rise);
-        let density = alpha_squared / (4.0 * PI * (cos_squared * (alpha_squared - 1.0) + 1.0).powi(2));
-        let source = (0.5 * (1.0 / (samples as f32 * density * texel_angle)).log2()).ceil() as usize;
-        (rise > 0.0).then_some((way, &pyramid[source.max(level as usize).min(pyramid.len() - 1)]))
-    });
-    let lobe: Vec<_> = lobe.collect();
-    let total: f32 = lobe.iter().map(|(way, _)| way.z).sum();
-    let size = SIZE.map(|side| side >> level);
-    let texels = directions(size).map(|normal| {
-        let right = Vec3::Y.cross(normal).normalize();
-        let axes = glam::Mat3::from_cols(right, normal.cross(right), normal);
-        lobe.iter().map(|(way, source)| bilinear(source, axes * *way) * way.z).sum::<Vec4>() / total
-    });
-    Level { size, texels: texels.collect() }
+/// The mean around each texel, over as wide an angle near a pole as at the equator.
+fn box_blurred(level: &Level) -> Level {
+    let [width, height] = level.size.map(|side| side as usize);
+    let mut texels = Vec::with_capacity(level.texels.len());
+    for y in 0..height {
+        let rows = y.saturating_sub(BLUR_REACH)..(y + BLUR_REACH + 1).min(height);
+        let column = |x| rows.clone().map(|y| level.texels[y * width + x]).sum::<Vec4>() / rows.len() as f32;
+        let around = (0..width).map(column).collect::<Vec<_>>().repeat(3);
+        let reach =
+            ((BLUR_REACH as f32 / (PI * (y as f32 + 0.5) / height as f32).sin()).round() as usize).min(width / 2);
+        let windows = around[width - reach..].windows(2 * reach + 1).take(width);
+        texels.extend(windows.map(|window| window.iter().sum::<Vec4>() / window.len() as f32));
+    }
+    Level { size: level.size, texels }
 }
 
 /// The picture's projection on nine spherical harmonics, convolved with the cosine lobe and divided by π.
