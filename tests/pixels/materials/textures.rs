@@ -184,12 +184,16 @@ fn a_texture_is_uploaded_once_when_it_is_first_seen() {
 }
 
 #[test]
-fn a_thousand_materials_bind_no_more_than_their_textures_need() {
+fn a_thousand_textured_materials_share_a_few_binds() {
+    [4, 1024].into_iter().for_each(assert_few_binds);
+}
+
+fn assert_few_binds(images: usize) {
     let (mut scene, camera) = flat_scene();
-    let textures = QUARTERS.map(|texel| add_image(&mut scene, [1, 1], &[texel]));
+    let textures: Vec<_> = (0..images).map(|index| add_image(&mut scene, [1, 1], &[QUARTERS[index % 4]])).collect();
     let (mesh, shade) = (scene.add_mesh(Mesh::quad()).unwrap(), |index: u32| index as f32 / 1024.0);
     for index in 0..1024 {
-        let material = Material::unlit([shade(index); 3]).textured(textures[index as usize % 4]);
+        let material = Material::unlit([shade(index); 3]).textured(textures[index as usize % images]);
         let node = Node::mesh(mesh, scene.add_material(material).unwrap());
         scene.add(node.at([(index % 32) as f32 + 0.5, (index / 32) as f32 + 0.5, -1.0])).unwrap();
     }

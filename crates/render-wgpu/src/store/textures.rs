@@ -115,7 +115,7 @@ impl Textures {
             for (layer, texture, revision) in images {
                 if std::mem::replace(&mut stack.revisions[layer], revision) != revision {
                     mipmaps::each_level(texture, key.role, image.levels, |level, bytes| {
-                        gpu.write_layer(&view, layer as u32, level, bytes)
+                        gpu.write_layer(&view, layer as u32, level, bytes);
                     });
                 }
             }
