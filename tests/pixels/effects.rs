@@ -30,7 +30,7 @@ pub(crate) fn picture(scene: &mut Scene, views: &[Viewport], size: [u32; 2]) -> 
 pub(crate) fn assert_colors(image: &Image, expected: impl Fn(u32, u32) -> Color) {
     assert_pixels(image, |x, y| {
         let (found, expected) = (at(image, x, y), bytes(expected(x, y)));
-        if found.iter().zip(expected).all(|(found, expected)| found.abs_diff(expected) <= 1) { found } else { expected }
+        if is_near(found, expected, 1) { found } else { expected }
     });
 }
 

@@ -70,7 +70,7 @@ fn assert_traced(scene: &mut Scene, views: &[Viewport]) -> Image {
         for (x, y) in (visible.x..visible.right()).flat_map(|x| (visible.y..visible.top()).map(move |y| (x, y))) {
             let (found, [x, y]) = (at(&image, x as u32, y as u32), [x, y].map(|edge| f64::from(edge) + 0.5));
             let expected = seen(x, y, view.portal_depth);
-            if found.iter().zip(expected).any(|(found, expected)| found.abs_diff(expected) > 1) {
+            if !is_near(found, expected, 1) {
                 let mut around =
                     (0..81).map(|step| [step % 9, step / 9].map(|step| f64::from(step - 4) / 4.0 * margin));
                 let is_edge = around.any(|[right, up]| seen(x + right, y + up, view.portal_depth) != expected);
@@ -291,4 +291,32 @@ fn a_bright_patch_has_the_same_colour_directly_and_in_a_perfect_mirror() {
         image.pixels[0]
     });
     assert!(colors[0] != colors[1] && colors[1] == colors[2], "{colors:?}");
+}
+
+#[test]
+fn a_mirror_has_the_light_shadows_fog_and_sky_of_the_reflected_camera() {
+    for shadows in [Shadows::default(), Shadows::default().cascaded(20.0)] {
+        let mut scene = Scene::new();
+        let sky =
+            scene.add_texture(Texture::float([4, 2], (0..32).map(|value| value as f32 / 64.0).collect::<Vec<_>>()));
+        scene.set_environment(Some(sky.unwrap().into())).unwrap();
+        scene.add(Node::light(Light::sun(Color::WHITE, 2.0).with_shadows(shadows)).facing([1.0, -1.0, -0.3])).unwrap();
+        scene.add(Node::light(Light::point(RED, 2.0, 4.0)).at([1.0, 0.5, 2.0])).unwrap();
+        for (center, size) in [([0.0, -1.0, 6.0], [9.0, 0.2, 11.0]), ([-0.5, -0.4, 3.0], [1.0; 3])] {
+            let block = shape(&mut scene, Mesh::cube(), Material::default().finish(0.0, 0.4));
+            scene.add(block.at(center).scaled(size)).unwrap();
+        }
+        let mut view = view_from(&mut scene, Camera::default(), [0.1, 0.1, 0.4]);
+        (view.sky, view.fog) = (true, Some(Fog::new(BLUE, 2.0, 20.0)));
+        let mirror = add_panel(&mut scene, Color::WHITE, [0.0; 3], 0.0, [4.0, 4.0]);
+        open(&mut scene, mirror, Portal::Mirror);
+        let reflected = picture(&mut scene, std::slice::from_ref(&view), SIZE);
+
+        let through_the_glass = scene.add(Node::group().scaled([1.0, 1.0, -1.0])).unwrap();
+        scene.set_parent(view.camera, Some(through_the_glass)).unwrap();
+        let direct = picture(&mut scene, &[view], SIZE);
+        let pairs = reflected.pixels.iter().zip(&direct.pixels);
+        let differing = pairs.filter(|(reflected, direct)| !is_near(**reflected, **direct, 1)).count();
+        assert!(differing < 8, "{differing} pixels differ with {shadows:?}");
+    }
 }

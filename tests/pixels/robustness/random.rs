@@ -212,21 +212,8 @@ fn record_as_a_host(
     let (size, format) =
         (dice.size().map(|side| side.max(1)), dice.pick(&[F::Rgba8UnormSrgb, F::Rgba8Unorm, F::Rgba16Float]));
     let [color, depth] = [format, F::Depth32Float].map(|format| {
-        let texture = gpu().device.create_texture(&wgpu::TextureDescriptor {
-            label: None,
-            size: wgpu::Extent3d {
-                width: size[0] + u32::from(dice.one_in(20)),
-                height: size[1],
-                depth_or_array_layers: 1,
-            },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format,
-            usage: U::RENDER_ATTACHMENT | dice.pick(&[U::empty(), U::TEXTURE_BINDING, U::TEXTURE_BINDING, U::COPY_SRC]),
-            view_formats: &[],
-        });
-        texture.create_view(&Default::default())
+        let usage = dice.pick(&[U::empty(), U::TEXTURE_BINDING, U::TEXTURE_BINDING, U::COPY_SRC]);
+        attachment([size[0] + u32::from(dice.one_in(20)), size[1]], format, usage)
     });
     let mut target = Target::new(&color, format).scale_factor(dice.float(0.5, 2.0));
     target.depth = dice.maybe(2, |dice| (&depth, dice.pick(&[DepthDirection::Standard, DepthDirection::Reversed])));
