@@ -109,6 +109,7 @@ fn each_output_works_alone_and_depth_alone_shades_nothing() {
     add_marked(&mut scene, 5, [0.0, 0.0, 1.0, 1.0], -4.0, Material::default().textured(texture));
     let mut alone = |output| {
         let mut headless = Headless::on(gpu(), [2, 1], output).unwrap();
+        headless.background = None;
         let stats = headless.render(&mut scene, &[Viewport::full_screen("view", camera)]).unwrap();
         assert_eq!((stats.render_passes, stats.shadow_maps), (1, 0));
         assert!(stats.uploaded_bytes < 1 << 14, "the texture was uploaded");

@@ -54,6 +54,8 @@ pub struct Headless {
     renderer: Renderer,
     outputs: Outputs,
     textures: OutputTextures,
+    /// Whether the textures hold no frame yet, and so not even what stands for nothing.
+    is_blank: bool,
 }
 
 impl Headless {
@@ -66,20 +68,22 @@ impl Headless {
     pub fn on(gpu: &Gpu, size: [u32; 2], outputs: Outputs) -> Result<Self, RenderError> {
         let mut renderer = Renderer::new(&gpu.device, &gpu.queue);
         let textures = OutputTextures::new(&mut renderer.gpu, size, outputs)?;
-        Ok(Self { background: Some(Color::TRANSPARENT), gpu: gpu.clone(), renderer, outputs, textures })
+        Ok(Self { background: Some(Color::TRANSPARENT), gpu: gpu.clone(), renderer, outputs, textures, is_blank: true })
     }
 
     /// Starts new pictures of another size.
     pub fn resize(&mut self, size: [u32; 2]) -> Result<(), RenderError> {
         if size != self.size() {
             self.textures = OutputTextures::new(&mut self.renderer.gpu, size, self.outputs)?;
+            self.is_blank = true;
         }
         Ok(())
     }
 
     /// Draws one frame. It does not wait for the GPU; reading does.
     pub fn render(&mut self, scene: &mut Scene, views: &[Viewport]) -> Result<&FrameStats, RenderError> {
-        self.renderer.render(scene, views, &self.textures.target(self.background))
+        let background = self.background.or(self.is_blank.then_some(Color::TRANSPARENT));
+        self.renderer.render(scene, views, &self.textures.target(background)).inspect(|_| self.is_blank = false)
     }
 
     /// The colour of the last frame.

@@ -17,6 +17,7 @@ use crate::{
         shaders::Source,
         stream::Stream,
         tape::Tape,
+        within,
     },
     passes::{Call, Notes},
     plan::{
@@ -276,7 +277,12 @@ fn check_target(gpu: &Context, target: &Target<'_>) -> Result<Screen, RenderErro
             _ => OUTPUT_FORMATS.get(location).map_or(shape.format.has_depth_aspect(), |format| *format == shape.format),
         };
         require(has_format, format_args!("`{field}` cannot be a texture in {:?}", shape.format))?;
+        let is_repeated = attachments[..location].iter().any(|(_, earlier)| *earlier == view);
+        require(!is_repeated, format_args!("`{field}` needs a texture of its own"))?;
     }
+    let costs = attachments.iter().filter_map(|(_, view)| (*view)?.texture().format().target_pixel_byte_cost());
+    let allowed = gpu.limits.max_color_attachment_bytes_per_sample;
+    within("a target with these attachments", costs.sum::<u32>().into(), allowed.into(), "bytes to a pixel")?;
     Ok(Screen { size, scale_factor, has_color: color.is_some(), max_side: gpu.limits.max_texture_dimension_2d })
 }
 

@@ -17,8 +17,8 @@ fn plain_views_share_one_list_and_one_pass_and_a_steady_frame_creates_nothing() 
         .collect();
     let tile = |id: i32| Viewport::new(id as usize, camera, PixelRect::new(id % 8 * 4, id / 8 * 4, 4, 4)).clear(BLUE);
     let views: Vec<_> = (0..64).map(tile).collect();
-    for number in 0..6 {
-        scene.set_position(nodes[number], [1.0, 1.0, 0.0]).unwrap();
+    for (number, &node) in nodes[..6].iter().enumerate() {
+        scene.set_position(node, [1.0, 1.0, 0.0]).unwrap();
         let stats = headless.render(&mut scene, &views).unwrap();
         assert_eq!((stats.render_list_builds, stats.render_passes, stats.draw_calls), (1, 1, 64));
         assert!(stats.views.iter().all(|view| view.drawn == 50));

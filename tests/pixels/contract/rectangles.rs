@@ -75,6 +75,7 @@ fn views_without_pixels_cost_nothing() {
     add_quad(&mut scene, [0.0, 0.0, 8.0, 8.0], 0.0, Material::unlit(RED));
     let rects = [[8.0, 0.0, 4.0, 4.0], [-4.0, 0.0, 4.0, 4.0], [0.0, 1e30, 4.0, 4.0], [2.0, 2.0, 0.0, 4.0]];
     let views: Vec<_> = (0..).zip(rects).map(|(id, rect)| Viewport::new(id, camera, rect).clear(RED)).collect();
+    headless.render(&mut scene, &[]).unwrap();
     headless.background = None;
     let stats = headless.render(&mut scene, &views).unwrap();
     assert_eq!((stats.render_passes, stats.draw_calls, stats.uploaded_bytes, stats.objects_created), (0, 0, 0, 0));

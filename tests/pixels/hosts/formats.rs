@@ -51,6 +51,35 @@ fn every_format_gives_the_same_picture_through_one_renderer() {
 }
 
 #[test]
+fn on_a_plain_format_a_view_that_blends_changes_no_other_and_no_pixel_of_the_hosts() {
+    let ((mut scene, camera), mut renderer, mut rng) = (flat_scene(), renderer(), fastrand::Rng::with_seed(4));
+    let glass = scene.layer("glass").unwrap();
+    let pane = add_sheet(&mut scene, 0.5, RED.with_alpha(0.5));
+    scene.edit(pane, |node| node.layers = Some(glass)).unwrap();
+    for x in 0..256 {
+        let color = Color::rgb(rng.f32(), rng.f32().powi(4), 1.5 * rng.f32());
+        add_quad(&mut scene, [x as f32, 1.0, 1.0, 1.0], 0.0, Material::unlit(color));
+    }
+    let views = [
+        Viewport::new("opaque", camera, [0.0, 0.0, 256.0, 2.0]).layers(Layers::DEFAULT),
+        Viewport::new("glass", camera, [0.0, 2.0, 1.0, 1.0]).layers(glass),
+    ];
+    let held: Vec<u8> = (0..3).flat_map(|_| 0..=255).flat_map(|code| [code, 255 - code, code / 2, 255]).collect();
+    for usage in [TextureUsages::empty(), TextureUsages::TEXTURE_BINDING] {
+        let color = attachment([256, 3], F::Rgba8Unorm, usage | TextureUsages::COPY_SRC | TextureUsages::COPY_DST);
+        let [alone, beside] = [&views[..1], &views].map(|views| {
+            let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(1024), ..Default::default() };
+            gpu().queue.write_texture(color.texture().as_image_copy(), &held, layout, color.texture().size());
+            renderer.render(&mut scene, views, &target(&color)).unwrap();
+            read_attachment(&color).pixels
+        });
+        assert_eq!(alone[1..], beside[1..]);
+        assert_eq!(beside[512..].as_flattened(), &held[2048..]);
+        assert_near(beside[0], [188, 188, 0, 255], 1);
+    }
+}
+
+#[test]
 fn a_float_target_holds_linear_light_beyond_white() {
     let ((mut scene, camera), texture) = (flat_scene(), canvas([2, 1], F::Rgba16Float));
     add_quad(&mut scene, [0.0, 0.0, 1.0, 1.0], 0.0, Material::unlit(Color::rgb(4.0, 0.25, 0.0)));
@@ -84,7 +113,11 @@ fn a_target_that_cannot_be_drawn_to_is_refused_with_the_cause() {
         target.ids = Some(ids);
         target
     };
+    let plain = canvas([4, 4], F::Rgba8Unorm);
+    let mut twice = target(&plain);
+    twice.distances = Some(&plain);
     for (target, cause) in [
+        (twice, "`distances` needs a texture of its own"),
         (target(&integers), "R32Uint"),
         (Target::new(&good, F::Bgra8Unorm), "`color`"),
         (target(&good).depth(&integers, DepthDirection::Standard), "`depth`"),

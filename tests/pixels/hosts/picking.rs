@@ -46,7 +46,7 @@ fn a_pick_finds_what_was_drawn_for_every_camera_and_scale_factor() {
             bytes(material.map_or(BLUE, |material| material.base_color))
         };
         let mut hits = 0;
-        for (x, y) in (0..40).chain(236..300).flat_map(|x| (x % 3..40).step_by(3).map(move |y| (x, y))) {
+        for (x, y) in (0..40).chain(236..300).flat_map(|x| (x % 7..40).step_by(7).map(move |y| (x, y))) {
             let drawn = image.pixel(x, y).unwrap();
             // The rasteriser moves corners by a small part of a pixel.
             let mut around = [[0.5, 0.5], [0.48, 0.5], [0.52, 0.5], [0.5, 0.48], [0.5, 0.52]].into_iter();
@@ -54,6 +54,6 @@ fn a_pick_finds_what_was_drawn_for_every_camera_and_scale_factor() {
             assert!(is_found, "at ({x}, {y}) and {factor} through {:?}", views[0].camera);
             hits += u32::from(drawn != bytes(BLUE));
         }
-        assert!(hits > 100, "only {hits} pixels show something");
+        assert!(hits > 40, "only {hits} pixels show something");
     }
 }

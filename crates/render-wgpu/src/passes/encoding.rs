@@ -91,10 +91,12 @@ impl Call<'_> {
         if shape.usage.contains(TextureUsages::TEXTURE_BINDING) {
             return Ok(view.clone());
         }
-        if !shape.usage.contains(TextureUsages::COPY_SRC) {
+        // A view does not tell which level or layer it is, so only a texture with one can be copied.
+        let is_single = shape.levels == 1 && view.texture().depth_or_array_layers() == 1;
+        if !shape.usage.contains(TextureUsages::COPY_SRC) || !is_single {
             return Err(RenderError::Target(format!(
                 "view {:?} blends over the target's own pixels, which {:?} cannot do in linear light: draw through an \
-                 sRGB view, or give the texture the usage TEXTURE_BINDING or COPY_SRC",
+                 sRGB view, or give the texture the usage TEXTURE_BINDING, or COPY_SRC if it has one level and layer",
                 self.viewports[blending.index].id, format.format,
             )));
         }
