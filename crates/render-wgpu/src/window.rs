@@ -31,8 +31,10 @@ pub struct WindowSurface {
     size: [u32; 2],
     scale_factor: f32,
     /// What the surface was last configured for, while that still holds.
-    configured: Option<([u32; 2], wgpu::PresentMode)>,
+    configured: Option<Configured>,
 }
+
+type Configured = ([u32; 2], wgpu::PresentMode);
 
 /// The texture of one frame of a window.
 #[derive(Debug)]
@@ -40,7 +42,10 @@ pub struct SurfaceFrame<'a> {
     /// For passes of the host's own.
     pub view: wgpu::TextureView,
     texture: wgpu::SurfaceTexture,
-    surface: &'a WindowSurface,
+    surface: &'a mut WindowSurface,
+    /// The surface gets this back when the frame is presented. On Vulkan, a frame that is dropped instead keeps one of
+    /// the window's few textures until the surface is configured again.
+    configured: Option<Configured>,
 }
 
 impl WindowSurface {
@@ -156,6 +161,7 @@ impl WindowSurface {
             return Ok(Some(SurfaceFrame {
                 view: texture.texture.create_view(&Default::default()),
                 texture,
+                configured: self.configured.take(),
                 surface: self,
             }));
         }
@@ -198,6 +204,7 @@ impl SurfaceFrame<'_> {
     /// Shows the frame. Submit what draws to it first.
     pub fn present(self) {
         self.surface.gpu.queue.present(self.texture);
+        self.surface.configured = self.configured;
     }
 }
 
