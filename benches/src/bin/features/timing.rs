@@ -17,7 +17,7 @@ pub(crate) fn ms_since(start: Instant) -> f64 {
 }
 
 /// The median of each of the numbers that `run` gives. It is told how many runs came before.
-fn medians<const N: usize>(mut run: impl FnMut(usize) -> Result<[f64; N]>) -> Result<[f64; N]> {
+pub(crate) fn medians<const N: usize>(mut run: impl FnMut(usize) -> Result<[f64; N]>) -> Result<[f64; N]> {
     (0..WARM_UPS).try_for_each(|number| run(number).map(drop))?;
     let (start, mut runs) = (Instant::now(), Vec::new());
     while runs.len() < LEAST_RUNS || runs.len() < MOST_RUNS && ms_since(start) < BUDGET_MS {
