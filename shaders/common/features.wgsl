@@ -10,6 +10,7 @@ override NORMAL_TEXTURE: bool;
 override OCCLUSION_TEXTURE: bool;
 override EMISSIVE_TEXTURE: bool;
 override STACKED: bool;
+override AVERAGED: bool;
 override PORTAL: bool;
 
 override NORMALS: bool;

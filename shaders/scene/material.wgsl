@@ -16,6 +16,8 @@ struct MaterialUniform {
     line_width: f32,
     // Where in the framebuffer a portal's picture starts, and its size: 0 where there is none.
     portal_area: vec4i,
+    // The first has a bit for each slot that is sampled by `footprint_mean`.
+    averaged: vec4u,
     uses: array<TextureUse, 9>,
     params: array<vec4f, 16>,
 }
@@ -61,11 +63,33 @@ fn straightened(slot: i32, texel: vec4f) -> vec4f {
     return vec4(texel.rgb / mix(1.0, max(texel.a, 1e-6), material.uses[slot].premultiplied), texel.a);
 }
 
-fn base_texel(uv: vec2f, layer: u32) -> vec4f {
-    if STACKED {
-        return textureSample(base_stack, base_sampler, uv, layer);
+// The mean of the texels under the pixel, from up to 8 x 8 taps that each fall between four of them. It serves targets in
+// place of mipmaps, which would take a pass for each level whenever one is drawn, however large it then appears.
+fn footprint_mean(texture: texture_2d<f32>, filtering: sampler, uv: vec2f) -> vec4f {
+    let size = vec2f(textureDimensions(texture));
+    let footprint = mat2x2(dpdx(uv) * size, dpdy(uv) * size);
+    let taps = vec2i(clamp(ceil(0.5 * vec2(length(footprint[0]), length(footprint[1])) - 0.01), vec2(1.0), vec2(8.0)));
+    let is_minified = max(abs(footprint[0]), abs(footprint[1])) > vec2(1.5);
+    var sum = vec4(0.0);
+    for (var tap = 0; tap < taps.x * taps.y; tap++) {
+        let texel = uv * size + footprint * ((vec2f(vec2(tap % taps.x, tap / taps.x)) + 0.5) / vec2f(taps) - 0.5);
+        sum += textureSampleLevel(texture, filtering, select(texel, round(texel), is_minified) / size, 0.0);
     }
-    return textureSample(base_texture, base_sampler, uv);
+    return sum / f32(taps.x * taps.y);
+}
+
+fn slot_texel(slot: i32, texture: texture_2d<f32>, filtering: sampler, uvs: vec4f) -> vec4f {
+    if AVERAGED && ((material.averaged.x >> u32(slot)) & 1u) == 1u {
+        return footprint_mean(texture, filtering, slot_uv(slot, uvs));
+    }
+    return textureSample(texture, filtering, slot_uv(slot, uvs));
+}
+
+fn base_texel(uvs: vec4f, layer: u32) -> vec4f {
+    if STACKED {
+        return textureSample(base_stack, base_sampler, slot_uv(0, uvs), layer);
+    }
+    return slot_texel(0, base_texture, base_sampler, uvs);
 }
 
 fn param(index: i32) -> vec4f {
@@ -73,13 +97,13 @@ fn param(index: i32) -> vec4f {
 }
 
 fn sample_texture(index: i32, uv: vec2f) -> vec4f {
-    let at = slot_uv(5 + index, vec4(uv, uv));
+    let uvs = vec4(uv, uv);
     var texel: vec4f;
     switch index {
-        case 0: { texel = textureSample(custom_0_texture, custom_0_sampler, at); }
-        case 1: { texel = textureSample(custom_1_texture, custom_1_sampler, at); }
-        case 2: { texel = textureSample(custom_2_texture, custom_2_sampler, at); }
-        default: { texel = textureSample(custom_3_texture, custom_3_sampler, at); }
+        case 0: { texel = slot_texel(5, custom_0_texture, custom_0_sampler, uvs); }
+        case 1: { texel = slot_texel(6, custom_1_texture, custom_1_sampler, uvs); }
+        case 2: { texel = slot_texel(7, custom_2_texture, custom_2_sampler, uvs); }
+        default: { texel = slot_texel(8, custom_3_texture, custom_3_sampler, uvs); }
     }
     return straightened(5 + index, texel);
 }
@@ -87,7 +111,7 @@ fn sample_texture(index: i32, uv: vec2f) -> vec4f {
 // The normal as the normal texture bends it. `side` is -1 on a back face.
 fn bent_normal(normal: vec3f, tangent: vec4f, side: f32, position: vec3f, uvs: vec4f) -> vec3f {
     let uv = slot_uv(2, uvs);
-    let texel = textureSample(normal_texture, normal_sampler, uv).xyz * 2.0 - 1.0;
+    let texel = slot_texel(2, normal_texture, normal_sampler, uvs).xyz * 2.0 - 1.0;
     var along_u = tangent.xyz;
     var up = cross(normal * side, tangent.xyz) * tangent.w;
     if !TANGENTS {

@@ -73,11 +73,11 @@ fn rich_fragment(in: RichVaryings, @builtin(front_facing) is_front: bool) -> Out
     let emissive = bitcast<vec3f>(in.emissive_id.rgb & vec3(~255u));
     var point = Surface(in.color, normal, in.position_metallic.w, in.normal_roughness.w, 1.0, emissive);
     if BASE_TEXTURE {
-        let texel = base_texel(slot_uv(0, in.uvs), in.emissive_id.z & 255u);
+        let texel = base_texel(in.uvs, in.emissive_id.z & 255u);
         point.color *= select(texel, straightened(0, texel), BLEND || MASK);
     }
     if FINISH_TEXTURE {
-        let texel = textureSample(finish_texture, finish_sampler, slot_uv(1, in.uvs));
+        let texel = slot_texel(1, finish_texture, finish_sampler, in.uvs);
         point.roughness *= texel.g;
         point.metallic *= texel.b;
     }
@@ -85,11 +85,11 @@ fn rich_fragment(in: RichVaryings, @builtin(front_facing) is_front: bool) -> Out
         point.normal = bent_normal(normal, in.tangent, select(1.0, -1.0, DOUBLE_SIDED && !is_front), position, in.uvs);
     }
     if OCCLUSION_TEXTURE {
-        let texel = textureSample(occlusion_texture, occlusion_sampler, slot_uv(3, in.uvs));
+        let texel = slot_texel(3, occlusion_texture, occlusion_sampler, in.uvs);
         point.occlusion = mix(1.0, texel.r, material.occlusion_strength);
     }
     if EMISSIVE_TEXTURE {
-        point.emissive *= textureSample(emissive_texture, emissive_sampler, slot_uv(4, in.uvs)).rgb;
+        point.emissive *= slot_texel(4, emissive_texture, emissive_sampler, in.uvs).rgb;
     }
     if PORTAL {
         point.color *= vec4(through_portal(in.clip.xy), 1.0);

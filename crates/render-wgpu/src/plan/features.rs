@@ -71,9 +71,10 @@ bitflags::bitflags! {
         const STACKED = 1 << 41;
         /// A distance is written as its float's four bytes, as not every device can draw to 32-bit floats.
         const DISTANCE_BYTES = 1 << 42;
-
         /// The geometry is a coarser level of detail than the one that casts its shadow.
         const COARSE = 1 << 43;
+        /// The shader averages some texture over each pixel's footprint.
+        const AVERAGED = 1 << 44;
     }
 }
 

@@ -211,7 +211,9 @@ fn binding_of(scene: Settled<'_>, material: &Material, look: &mut Look) -> Bindi
             row_v: linear.row(1).extend(shift.y).into(),
             premultiplied: f32::from(role == Role::Cutout && !matches!(texture.texels, Texels::External)),
         };
-        look.features |= feature;
+        let is_averaged = texture.is_target() && used.sampler.mipmaps.is_some();
+        binding.uniform.averaged[0] |= u32::from(is_averaged) << slot;
+        look.features |= feature | Features::AVERAGED.when(is_averaged);
         look.revision = look.revision.wrapping_add(hash((slot, revision)));
         (binding.uniform.normal_scale, binding.uniform.occlusion_strength) =
             (material.normal_scale, material.occlusion_strength);

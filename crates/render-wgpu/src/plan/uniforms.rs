@@ -77,6 +77,7 @@ shader_structs! {
         alpha_cutoff: f32,
         line_width: f32,
         portal_area: [i32; 4],
+        averaged: [u32; 4],
         uses: [TextureUse; 9],
         params: [[f32; 4]; 16],
     }
