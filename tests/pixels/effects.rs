@@ -5,34 +5,9 @@ mod law;
 mod memory;
 mod mixes;
 
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
-
 use manyview::{glam::Quat, *};
 
 use crate::support::*;
-
-/// A renderer that tests take turns with, so that each pipeline is compiled once.
-pub(crate) fn reused(size: [u32; 2]) -> MutexGuard<'static, Headless> {
-    static SHARED: LazyLock<Mutex<Headless>> = LazyLock::new(|| Mutex::new(headless([0, 0])));
-    let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
-    shared.resize(size).unwrap();
-    shared.background = Some(Color::TRANSPARENT);
-    shared
-}
-
-/// A frame of the [`reused`] renderer.
-pub(crate) fn picture(scene: &mut Scene, views: &[Viewport], size: [u32; 2]) -> Image {
-    frame(&mut reused(size), scene, views)
-}
-
-/// Checks every pixel to within one code, against a colour for its column and its row from the bottom.
-#[track_caller]
-pub(crate) fn assert_colors(image: &Image, expected: impl Fn(u32, u32) -> Color) {
-    assert_pixels(image, |x, y| {
-        let (found, expected) = (at(image, x, y), bytes(expected(x, y)));
-        if is_near(found, expected, 1) { found } else { expected }
-    });
-}
 
 pub(crate) const NEUTRAL: Effect = Effect::ToneMap { curve: ToneCurve::Neutral, exposure: 1.0 };
 const BLOOM: Effect = Effect::Bloom { threshold: 1.0, intensity: 0.5 };
@@ -62,11 +37,11 @@ fn pane(place: usize, camera: NodeId) -> Viewport {
 /// Draws a row of panes, and checks each against the same view alone in a picture of its own size.
 #[track_caller]
 fn assert_panes_are_as_alone(scene: &mut Scene, views: &[Viewport]) -> Vec<Image> {
-    let together = picture(scene, views, [32 * views.len() as u32, 24]);
+    let together = draw(scene, views, [32 * views.len() as u32, 24]);
     let alone = views.iter().map(|view| {
         let mut view = view.clone();
         view.x = 0.0;
-        picture(scene, &[view], PANE)
+        draw(scene, &[view], PANE)
     });
     let alone: Vec<_> = alone.collect();
     assert_pixels(&together, |x, y| at(&alone[x as usize / 32], x % 32, y));
@@ -108,8 +83,8 @@ fn an_overlay_with_an_effect_neither_erases_nor_changes_the_world() {
     scene.edit(badge, |node| node.layers = Some(hud)).unwrap();
     let world = pane(0, camera).layers(Layers::DEFAULT).effect(NEUTRAL);
     let overlay = Viewport::full_screen("hud", camera).layers(hud).effect(Effect::grade(0.0, 1.0, Color::WHITE));
-    let beneath = picture(&mut scene, std::slice::from_ref(&world), PANE);
-    assert_pixels(&picture(&mut scene, &[world, overlay], PANE), |x, y| match (x, y) {
+    let beneath = draw(&mut scene, std::slice::from_ref(&world), PANE);
+    assert_pixels(&draw(&mut scene, &[world, overlay], PANE), |x, y| match (x, y) {
         (4..12, 4..12) => bytes(Color::WHITE.scaled(0.7152)),
         _ => at(&beneath, x, y),
     });
@@ -134,9 +109,9 @@ fn a_view_over_the_edge_is_cropped_with_its_effects_in_place() {
     for (effect, (samples, scale, radius)) in every_effect().into_iter().zip(variants) {
         let mut view = pane(0, camera).effect(effect).msaa(samples);
         (view.resolution_scale, view.corner_radius) = (scale, radius);
-        let whole = picture(&mut scene, std::slice::from_ref(&view), PANE);
+        let whole = draw(&mut scene, std::slice::from_ref(&view), PANE);
         (view.x, view.y) = (-7.0, -3.0);
-        assert_pixels(&picture(&mut scene, &[view], [22, 17]), |x, y| at(&whole, x + 7, y + 3));
+        assert_pixels(&draw(&mut scene, &[view], [22, 17]), |x, y| at(&whole, x + 7, y + 3));
     }
 }
 
@@ -146,6 +121,6 @@ fn a_view_larger_than_the_device_allows_keeps_its_effects_in_place() {
     add_quad(&mut scene, [90_004.0, 0.0, 100.0, 100_000.0], 0.0, Material::unlit(Color::WHITE));
     let view = Viewport::new("huge", camera, [-90_000.0, -50_000.0, 100_000.0, 100_000.0]).clear(Color::BLACK);
     let lit = Color::WHITE.scaled(formulas::vignette(0.8, [0.9, 0.5]));
-    let image = picture(&mut scene, &[view.effect(VIGNETTE)], [8, 8]);
+    let image = draw(&mut scene, &[view.effect(VIGNETTE)], [8, 8]);
     assert_colors(&image, |x, _| if x < 4 { Color::BLACK } else { lit });
 }

@@ -52,7 +52,7 @@ fn outputs_hold_the_nearest_opaque_surface_and_follow_rectangles_layers_and_clea
         assert_eq!(headless.render(&mut scene, &views).unwrap().render_passes, 1);
         assert_eq!(measures(&mut headless), expected, "{outputs:?}");
         if outputs.contains(Outputs::COLOR) {
-            assert_same(&headless.read().unwrap(), &draw_shared(&mut scene, &views, [8, 1]));
+            assert_same(&headless.read().unwrap(), &draw(&mut scene, &views, [8, 1]));
         }
         headless.render(&mut scene, &views.clone().map(|view| view.msaa(4))).unwrap();
         assert_eq!(measures(&mut headless), expected, "{outputs:?} with MSAA");

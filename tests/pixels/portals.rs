@@ -7,10 +7,7 @@ use manyview::{
     *,
 };
 
-use crate::{
-    effects::{NEUTRAL, picture, reused},
-    support::*,
-};
+use crate::{effects::NEUTRAL, support::*};
 
 const SIZE: [u32; 2] = [96, 64];
 const SKY: Color = Color::rgb(0.1, 0.2, 0.3);
@@ -54,7 +51,7 @@ fn trace(scene: &Scene, origin: DVec3, direction: DVec3, depth: u32) -> Vec3 {
 /// Compares each pixel that holds no edge with a traced ray, and returns the picture.
 #[track_caller]
 fn assert_traced(scene: &mut Scene, views: &[Viewport]) -> Image {
-    let image = picture(scene, views, SIZE);
+    let image = draw(scene, views, SIZE);
     for view in views {
         let (rect, lens) = (view.pixel_rect(SIZE), view.lens(scene, SIZE, 1.0).unwrap());
         let world_from_clip = lens.clip_from_world().inverse();
@@ -176,10 +173,10 @@ fn a_mirror_reflects_in_its_own_plane_when_it_is_flattened_flipped_or_sheared() 
 fn a_mirror_far_from_the_origin_is_as_exact() {
     let (mut scene, _) = hall();
     let views = [front_view(&mut scene)];
-    let (near, nodes) = (picture(&mut scene, &views, SIZE), scene.nodes().map(|(id, _)| id).collect::<Vec<_>>());
+    let (near, nodes) = (draw(&mut scene, &views, SIZE), scene.nodes().map(|(id, _)| id).collect::<Vec<_>>());
     let far_away = scene.add(Node::group().at([10_000.0, 0.0, -10_000.0])).unwrap();
     nodes.into_iter().for_each(|node| scene.set_parent(node, Some(far_away)).unwrap());
-    assert_same(&picture(&mut scene, &views, SIZE), &near);
+    assert_same(&draw(&mut scene, &views, SIZE), &near);
 }
 
 #[test]
@@ -239,9 +236,9 @@ fn a_portal_shows_what_is_in_front_of_its_exit() {
     assert!(assert_traced(&mut scene, &views).pixels.contains(&bytes(RED.scaled(0.9))));
 
     scene.remove(exit).unwrap();
-    let closed = picture(&mut scene, &views, SIZE);
+    let closed = draw(&mut scene, &views, SIZE);
     views.iter_mut().for_each(|view| view.portal_depth = 0);
-    assert_same(&closed, &picture(&mut scene, &views, SIZE));
+    assert_same(&closed, &draw(&mut scene, &views, SIZE));
 }
 
 #[test]
@@ -286,7 +283,7 @@ fn a_bright_patch_has_the_same_colour_directly_and_in_a_perfect_mirror() {
     add_panel(&mut scene, [3.0, 0.75, 0.25], [0.0, 0.0, 2.0], PI, [20.0, 20.0]);
     let view = view_from(&mut scene, Camera::default(), [0.0, 0.0, 1.0]);
     let colors = [view.clone(), view.clone().effect(NEUTRAL), view.effect(NEUTRAL).msaa(4)].map(|view| {
-        let image = picture(&mut scene, &[view], SIZE);
+        let image = draw(&mut scene, &[view], SIZE);
         assert_pixels(&image, |_, _| image.pixels[0]);
         image.pixels[0]
     });
@@ -310,11 +307,11 @@ fn a_mirror_has_the_light_shadows_fog_and_sky_of_the_reflected_camera() {
         (view.sky, view.fog) = (true, Some(Fog::new(BLUE, 2.0, 20.0)));
         let mirror = add_panel(&mut scene, Color::WHITE, [0.0; 3], 0.0, [4.0, 4.0]);
         open(&mut scene, mirror, Portal::Mirror);
-        let reflected = picture(&mut scene, std::slice::from_ref(&view), SIZE);
+        let reflected = draw(&mut scene, std::slice::from_ref(&view), SIZE);
 
         let through_the_glass = scene.add(Node::group().scaled([1.0, 1.0, -1.0])).unwrap();
         scene.set_parent(view.camera, Some(through_the_glass)).unwrap();
-        let direct = picture(&mut scene, &[view], SIZE);
+        let direct = draw(&mut scene, &[view], SIZE);
         let pairs = reflected.pixels.iter().zip(&direct.pixels);
         let differing = pairs.filter(|(reflected, direct)| !is_near(**reflected, **direct, 1)).count();
         assert!(differing < 8, "{differing} pixels differ with {shadows:?}");

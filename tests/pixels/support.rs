@@ -2,7 +2,7 @@
 //!
 //! The device has wgpu's default limits, or WebGL2's if `MANYVIEW_TEST_LIMITS` is `webgl2`.
 
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use manyview::{glam::Vec3, *};
 
@@ -32,17 +32,18 @@ pub(crate) fn frame(headless: &mut Headless, scene: &mut Scene, views: &[Viewpor
     headless.read().unwrap()
 }
 
-/// The first frame of a new renderer, on a transparent background.
-pub(crate) fn draw(scene: &mut Scene, views: &[Viewport], size: [u32; 2]) -> Image {
-    frame(&mut headless(size), scene, views)
-}
-
-/// The same from a renderer that tests take turns with, which spares each of them compiling its pipelines.
-pub(crate) fn draw_shared(scene: &mut Scene, views: &[Viewport], size: [u32; 2]) -> Image {
-    static SHARED: LazyLock<Mutex<Headless>> = LazyLock::new(|| Mutex::new(headless([1, 1])));
+/// A renderer that tests take turns with, so that each pipeline is compiled once.
+pub(crate) fn reused(size: [u32; 2]) -> MutexGuard<'static, Headless> {
+    static SHARED: LazyLock<Mutex<Headless>> = LazyLock::new(|| Mutex::new(headless([0, 0])));
     let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
     shared.resize(size).unwrap();
-    frame(&mut shared, scene, views)
+    shared.background = Some(Color::TRANSPARENT);
+    shared
+}
+
+/// A frame of the [`reused`] renderer, on a transparent background.
+pub(crate) fn draw(scene: &mut Scene, views: &[Viewport], size: [u32; 2]) -> Image {
+    frame(&mut reused(size), scene, views)
 }
 
 /// A scene with a camera that has one unit to a pixel, from the view's bottom-left corner.
@@ -101,6 +102,15 @@ pub(crate) fn assert_pixels(image: &Image, expected: impl Fn(u32, u32) -> [u8; 4
     for (x, y) in (0..image.size[1]).flat_map(|y| (0..image.size[0]).map(move |x| (x, y))) {
         assert_eq!(at(image, x, y), expected(x, y), "at ({x}, {y}) from the bottom-left");
     }
+}
+
+/// Checks every pixel to within one code, against a colour for its column and its row from the bottom.
+#[track_caller]
+pub(crate) fn assert_colors(image: &Image, expected: impl Fn(u32, u32) -> Color) {
+    assert_pixels(image, |x, y| {
+        let (found, expected) = (at(image, x, y), bytes(expected(x, y)));
+        if is_near(found, expected, 1) { found } else { expected }
+    });
 }
 
 #[track_caller]

@@ -2,10 +2,7 @@
 
 use manyview::*;
 
-use crate::{
-    effects::{NEUTRAL, assert_colors, picture, reused},
-    support::*,
-};
+use crate::{effects::NEUTRAL, support::*};
 
 const SIZE: [u32; 2] = [8, 8];
 
@@ -33,7 +30,7 @@ fn a_target_is_upright_and_has_the_colours_of_the_direct_view() {
         add_quad(&mut scene, [1.0, 5.0, 7.0, 3.0], 0.0, Material::unlit([0.1, 0.5, 0.3]));
         let target = add_target(&mut scene, format);
         let source = Viewport::full_screen("source", camera).layers(Layers::DEFAULT).clear([0.25; 3]);
-        let direct = picture(&mut scene, std::slice::from_ref(&source), SIZE);
+        let direct = draw(&mut scene, std::slice::from_ref(&source), SIZE);
         let views = [source.target(target), monitor(&mut scene, camera, "monitor", target, 0.0)];
         let mut headless = reused(SIZE);
         for image in [frame(&mut headless, &mut scene, &views), headless.read_target(&mut scene, target).unwrap()] {
@@ -43,14 +40,29 @@ fn a_target_is_upright_and_has_the_colours_of_the_direct_view() {
 }
 
 #[test]
+fn a_far_monitor_shows_the_mean_of_its_texels() {
+    let (mut scene, camera) = flat_scene();
+    // In the lower half, every fourth column is white.
+    for column in (0..96).step_by(4) {
+        add_quad(&mut scene, [column as f32, 0.0, 1.0, 48.0], 0.0, Material::unlit(Color::WHITE));
+    }
+    for side in [32, 64, 96] {
+        let target = scene.add_texture(Texture::target([side, 96], TargetFormat::Float16)).unwrap();
+        let source = Viewport::full_screen("source", camera).layers(Layers::DEFAULT).clear(Color::BLACK);
+        let views = [source.target(target), monitor(&mut scene, camera, &side.to_string(), target, 0.0)];
+        assert_colors(&draw(&mut scene, &views, SIZE), |_, y| [if y < 4 { 0.25 } else { 0.0 }; 3].into());
+    }
+}
+
+#[test]
 fn a_float_target_keeps_bright_light_for_the_view_that_maps_it() {
     let (mut scene, camera) = flat_scene();
     add_quad(&mut scene, [0.0, 0.0, 8.0, 8.0], 0.0, Material::unlit([4.0, 1.0, 0.25]));
     let target = add_target(&mut scene, TargetFormat::Float16);
     let source = Viewport::full_screen("source", camera).layers(Layers::DEFAULT);
-    let direct = picture(&mut scene, &[source.clone().effect(NEUTRAL)], SIZE);
+    let direct = draw(&mut scene, &[source.clone().effect(NEUTRAL)], SIZE);
     let shown = monitor(&mut scene, camera, "monitor", target, 0.0).effect(NEUTRAL);
-    assert_same(&picture(&mut scene, &[source.target(target).msaa(4), shown], SIZE), &direct);
+    assert_same(&draw(&mut scene, &[source.target(target).msaa(4), shown], SIZE), &direct);
 }
 
 #[test]
@@ -65,13 +77,10 @@ fn a_translucent_target_blends_without_a_fringe() {
     );
     let mut left_texel = fill(camera, target, RED);
     left_texel.width = 0.5;
-    assert_colors(
-        &picture(&mut scene, &[Viewport::full_screen("view", camera).clear(BLUE), left_texel], SIZE),
-        |x, _| {
-            let share = (1.5 - (x as f32 + 0.5) / 4.0).clamp(0.0, 1.0);
-            Color::rgb(share, 0.0, 1.0 - share)
-        },
-    );
+    assert_colors(&draw(&mut scene, &[Viewport::full_screen("view", camera).clear(BLUE), left_texel], SIZE), |x, _| {
+        let share = (1.5 - (x as f32 + 0.5) / 4.0).clamp(0.0, 1.0);
+        Color::rgb(share, 0.0, 1.0 - share)
+    });
 }
 
 #[test]
@@ -84,7 +93,7 @@ fn a_chain_has_no_lag_in_any_order() {
         let mut views = [screen.clone(), relay.clone(), fill(camera, a, color)];
         views.rotate_left(turn % 3);
         views.swap(0, turn / 3);
-        assert_colors(&picture(&mut scene, &views, SIZE), |_, _| color);
+        assert_colors(&draw(&mut scene, &views, SIZE), |_, _| color);
     }
 }
 
@@ -98,7 +107,7 @@ fn a_target_that_is_seen_only_in_a_mirror_has_no_lag() {
     add_quad(&mut scene, [-9.0, -9.0, 18.0, 18.0], 1.0, Material::unlit(Color::WHITE).textured(target).two_sided());
     for color in [RED, GREEN] {
         let views = [Viewport::full_screen("view", camera), fill(camera, target, color)];
-        assert_colors(&picture(&mut scene, &views, SIZE), |_, _| color);
+        assert_colors(&draw(&mut scene, &views, SIZE), |_, _| color);
     }
 }
 
@@ -113,7 +122,7 @@ fn a_camera_that_films_its_own_monitor_sees_the_previous_frame() {
         let mut history = Vec::new();
         for color in [RED, GREEN, BLUE, Color::WHITE] {
             history.insert(0, color);
-            let image = picture(&mut scene, &[screen.clone(), feedback.clone().clear(color)], SIZE);
+            let image = draw(&mut scene, &[screen.clone(), feedback.clone().clear(color)], SIZE);
             assert_colors(&image, |x, _| history.get(x as usize).copied().unwrap_or(Color::BLACK));
         }
     }

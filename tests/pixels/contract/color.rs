@@ -12,8 +12,8 @@ fn each_view_clears_its_own_rectangle_and_no_more() {
         Viewport::new(id, camera, rect.map(|value| value as f32)).clear(color)
     };
     let views: Vec<_> = panes.into_iter().enumerate().map(view).collect();
-    assert_painted(&draw_shared(&mut scene, &views, [16, 8]), &panes);
-    assert_painted(&draw_shared(&mut scene, &views, [18, 9]), &panes);
+    assert_painted(&draw(&mut scene, &views, [16, 8]), &panes);
+    assert_painted(&draw(&mut scene, &views, [18, 9]), &panes);
 }
 
 #[test]
@@ -27,8 +27,8 @@ fn a_clear_replaces_what_is_beneath_and_reads_back_with_straight_alpha() {
         (RED.with_alpha(0.0), [0; 4]),
     ] {
         let views = [Viewport::full_screen("under", camera).clear(BLUE), Viewport::full_screen(1, camera).clear(color)];
-        assert_eq!(draw_shared(&mut scene, &views, [1, 1]).pixels, [expected]);
-        assert_eq!(draw_shared(&mut scene, &views[1..], [1, 1]).pixels, [expected]);
+        assert_eq!(draw(&mut scene, &views, [1, 1]).pixels, [expected]);
+        assert_eq!(draw(&mut scene, &views[1..], [1, 1]).pixels, [expected]);
     }
 }
 
@@ -38,7 +38,7 @@ fn a_view_without_a_clear_draws_over_what_is_there() {
     add_quad(&mut scene, [1.0, 1.0, 2.0, 2.0], 0.0, Material::unlit(RED));
     let views = [Viewport::full_screen("main", camera).clear(BLUE), Viewport::new("hud", camera, [4.0, 0.0, 4.0, 4.0])];
     let expected = [([0, 0, 8, 4], BLUE), ([1, 1, 2, 2], RED), ([5, 1, 2, 2], RED)];
-    assert_painted(&draw_shared(&mut scene, &views, [8, 4]), &expected);
+    assert_painted(&draw(&mut scene, &views, [8, 4]), &expected);
 }
 
 #[test]
@@ -58,6 +58,6 @@ fn blending_is_in_linear_light_and_leaves_no_fringe() {
     let (mut scene, camera) = flat_scene();
     add_quad(&mut scene, [0.0, 0.0, 1.0, 1.0], 0.0, Material::unlit(RED.with_alpha(0.5)));
     let view = Viewport::full_screen("glass", camera);
-    assert_near(draw_shared(&mut scene, &[view.clone().clear(GREEN)], [1, 1]).pixels[0], [188, 188, 0, 255], 1);
-    assert_near(draw_shared(&mut scene, &[view], [1, 1]).pixels[0], [255, 0, 0, 128], 1);
+    assert_near(draw(&mut scene, &[view.clone().clear(GREEN)], [1, 1]).pixels[0], [188, 188, 0, 255], 1);
+    assert_near(draw(&mut scene, &[view], [1, 1]).pixels[0], [255, 0, 0, 128], 1);
 }

@@ -19,7 +19,7 @@ fn two_views(green: f32) -> (Scene, [Viewport; 2]) {
 
 #[track_caller]
 fn assert_halves(scene: &mut Scene, views: &[Viewport], [left, right]: [Color; 2]) {
-    assert_painted(&draw_shared(scene, views, [8, 1]), &[([0, 0, 4, 1], left), ([4, 0, 4, 1], right)]);
+    assert_painted(&draw(scene, views, [8, 1]), &[([0, 0, 4, 1], left), ([4, 0, 4, 1], right)]);
 }
 
 #[test]
@@ -39,7 +39,7 @@ fn kept_depth_is_what_earlier_views_of_the_call_left() {
 
     // A view that draws nothing still clears depth, and only in its own rectangle.
     let wiper = Viewport::new("wiper", red.camera, [0.0, 0.0, 2.0, 1.0]).layers(Layers::NONE);
-    let image = draw_shared(&mut scene, &[red, wiper, green], [8, 1]);
+    let image = draw(&mut scene, &[red, wiper, green], [8, 1]);
     assert_painted(&image, &[([0, 0, 8, 1], GREEN), ([2, 0, 2, 1], RED)]);
 }
 

@@ -62,10 +62,10 @@ fn memory_comes_back_when_meshes_textures_and_scenes_go() {
 #[test]
 fn a_target_that_is_resized_in_every_frame_holds_little() {
     let ((mut scene, camera), mut headless) = (flat_scene(), headless([1, 1]));
-    for width in 100..200 {
-        headless.resize([width, 100]).unwrap();
+    for width in 1000..1060 {
+        headless.resize([width, 1000]).unwrap();
         headless.render(&mut scene, &[Viewport::full_screen("view", camera)]).unwrap();
+        // Idle scratch may take 64 MiB, where these depth attachments together take 247 MB.
+        assert!(headless.renderer().gpu_bytes() < (64 << 20) + 3 * 1060 * 1000 * 4);
     }
-    let depth_bytes = 200 * 100 * 4;
-    assert!(headless.renderer().gpu_bytes() < 12 * depth_bytes);
 }

@@ -22,7 +22,7 @@ fn a_views_mask_replaces_its_cameras() {
         scene.edit(camera, |node| node.camera.as_mut().unwrap().layers = of_camera).unwrap();
         let mut view = Viewport::full_screen("view", camera);
         view.layer_mask = of_view;
-        assert_pixels(&draw_shared(&mut scene, &[view], [4, 1]), |x, _| bytes(RED).map(|b| b * expected[x as usize]));
+        assert_pixels(&draw(&mut scene, &[view], [4, 1]), |x, _| bytes(RED).map(|b| b * expected[x as usize]));
     }
 }
 
@@ -41,9 +41,9 @@ fn children_follow_their_roots_layer_and_not_a_cameras_mask() {
         Viewport::new("masked", camera, [0.0, 0.0, 2.0, 1.0]),
         Viewport::new("default", camera, [2.0, 0.0, 2.0, 1.0]).layers(Layers::DEFAULT),
     ];
-    assert_painted(&draw_shared(&mut scene, &views, [4, 1]), &[([2, 0, 1, 1], RED), ([3, 0, 1, 1], GREEN)]);
+    assert_painted(&draw(&mut scene, &views, [4, 1]), &[([2, 0, 1, 1], RED), ([3, 0, 1, 1], GREEN)]);
     scene.edit(root, |node| node.layers = Some(last)).unwrap();
-    assert_painted(&draw_shared(&mut scene, &views, [4, 1]), &[([0, 0, 1, 1], RED), ([3, 0, 1, 1], GREEN)]);
+    assert_painted(&draw(&mut scene, &views, [4, 1]), &[([0, 0, 1, 1], RED), ([3, 0, 1, 1], GREEN)]);
 }
 
 #[test]

@@ -11,7 +11,7 @@ fn pixel_of(quads: &[(f32, i16, Material)]) -> [u8; 4] {
         let quad = add_quad(&mut scene, [0.0, 0.0, 1.0, 1.0], z, material);
         scene.edit(quad, |node| node.draw_order = Some(order)).unwrap();
     }
-    draw_shared(&mut scene, &[Viewport::full_screen("view", camera).clear(Color::BLACK)], [1, 1]).pixels[0]
+    draw(&mut scene, &[Viewport::full_screen("view", camera).clear(Color::BLACK)], [1, 1]).pixels[0]
 }
 
 #[track_caller]
@@ -57,7 +57,7 @@ fn each_view_sorts_for_itself() {
         let camera = scene.add(Node::camera(Camera::default()).at([0.0, 0.0, z]).looking_at([0.0; 3])).unwrap();
         Viewport::new(x, camera, [x as f32, 0.0, 1.0, 1.0]).clear(Color::BLACK)
     });
-    let image = draw_shared(&mut scene, &views, [2, 1]);
+    let image = draw(&mut scene, &views, [2, 1]);
     assert_near(image.pixels[0], bytes(Color::rgb(0.5, 0.25, 0.0)), 1);
     assert_near(image.pixels[1], bytes(Color::rgb(0.25, 0.5, 0.0)), 1);
 }
@@ -71,7 +71,7 @@ fn blended_items_sort_by_their_bounds_along_the_cameras_axis() {
     let red = shape(&mut scene, mesh, glass(RED));
     scene.add(red.at([50.0, 0.5, -15.0]).scaled([100.0, 1.0, 1.0])).unwrap();
     add_quad(&mut scene, [0.0, 0.0, 1.0, 1.0], -6.0, glass(GREEN));
-    let image = draw_shared(&mut scene, &[Viewport::full_screen("view", camera).clear(Color::BLACK)], [1, 1]);
+    let image = draw(&mut scene, &[Viewport::full_screen("view", camera).clear(Color::BLACK)], [1, 1]);
     assert_near(image.pixels[0], bytes(Color::rgb(0.5, 0.25, 0.0)), 1);
 }
 
@@ -81,13 +81,13 @@ fn ties_are_stable_while_the_scene_changes_around_them() {
         let (mut scene, camera) = flat_scene();
         let tied = [RED, GREEN, BLUE].map(|color| add_quad(&mut scene, [0.0, 0.0, 1.0, 1.0], 0.0, material(color)));
         let views = [Viewport::full_screen("view", camera)];
-        let first = draw_shared(&mut scene, &views, [2, 1]).pixels[0];
+        let first = draw(&mut scene, &views, [2, 1]).pixels[0];
         for node in tied.into_iter().cycle().take(6) {
             let other = add_quad(&mut scene, [1.0, 0.0, 1.0, 1.0], 0.0, material(RED));
             scene.set_position(node, [900.0, 0.0, 0.0]).unwrap();
-            draw_shared(&mut scene, &views, [2, 1]);
+            draw(&mut scene, &views, [2, 1]);
             scene.set_position(node, [0.5, 0.5, 0.0]).unwrap();
-            assert_eq!(draw_shared(&mut scene, &views, [2, 1]).pixels[0], first);
+            assert_eq!(draw(&mut scene, &views, [2, 1]).pixels[0], first);
             scene.remove(other).unwrap();
         }
     }

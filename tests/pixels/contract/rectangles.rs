@@ -15,7 +15,7 @@ fn the_worked_cases_fill_exactly_their_pixels() {
             view
         });
         let expected: Vec<_> = cases.iter().map(|(_, pixels)| *pixels).zip([RED, GREEN, BLUE]).collect();
-        assert_painted(&draw_shared(&mut scene, &views.collect::<Vec<_>>(), size), &expected);
+        assert_painted(&draw(&mut scene, &views.collect::<Vec<_>>(), size), &expected);
     };
     check([1280, 721], true, &[([0.0, 0.0, 1.0, 0.5], [0, 0, 1280, 360]), ([0.0, 0.5, 1.0, 0.5], [0, 360, 1280, 361])]);
     let thirds = [(0.0, 0, 33), (third, 33, 34), (2.0 * third, 67, 34)];
@@ -41,7 +41,7 @@ fn a_view_over_any_edge_is_cropped_and_not_shifted() {
     add_quad(&mut scene, [6.0, 7.0, 9.0, 5.0], 0.0, Material::unlit(RED));
     for [x, y] in [[-10, 2], [12, 2], [2, -9], [2, 11], [-10, -9], [12, 11]] {
         let view = Viewport::new("over", camera, PixelRect::new(x, y, 20, 18)).clear(BLUE);
-        let image = draw_shared(&mut scene, &[view], [24, 22]);
+        let image = draw(&mut scene, &[view], [24, 22]);
         assert_painted(&image, &[([x, y, 20, 18], BLUE), ([x + 6, y + 7, 9, 5], RED)]);
     }
 }
@@ -54,7 +54,7 @@ fn a_rectangle_larger_than_the_device_allows_is_cropped_too() {
             let (mut scene, camera) = flat_scene();
             add_quad(&mut scene, [x as f32 + 3.0, y as f32 + 5.0, 7.0, 4.0], 0.0, Material::unlit(RED));
             let view = Viewport::new("huge", camera, PixelRect::new(-x.cast_signed(), -y.cast_signed(), width, height));
-            let image = draw_shared(&mut scene, &[view.clear(BLUE)], [16, 16]);
+            let image = draw(&mut scene, &[view.clear(BLUE)], [16, 16]);
             assert_painted(&image, &[([0, 0, 16, 16], BLUE), ([3, 5, 7, 4], RED)]);
         }
     }
@@ -65,7 +65,7 @@ fn a_rectangle_beyond_whole_numbers_still_clears() {
     let (mut scene, camera) = flat_scene();
     for extent in [3e9, 1e20, f32::MAX / 2.0] {
         let view = Viewport::new("vast", camera, [-extent, -extent, 2.0 * extent, 2.0 * extent]).clear(BLUE);
-        assert_painted(&draw_shared(&mut scene, &[view], [4, 4]), &[([0, 0, 4, 4], BLUE)]);
+        assert_painted(&draw(&mut scene, &[view], [4, 4]), &[([0, 0, 4, 4], BLUE)]);
     }
 }
 
@@ -89,7 +89,7 @@ fn a_target_without_pixels_draws_nothing() {
     add_quad(&mut scene, [0.0, 0.0, 8.0, 8.0], 0.0, Material::unlit(RED));
     let views = [Viewport::full_screen("all", camera).msaa(4), Viewport::new("fixed", camera, [0.0, 0.0, 4.0, 4.0])];
     for size in [[0, 0], [0, 5], [5, 0]] {
-        assert_eq!(draw_shared(&mut scene, &views, size), Image { size, pixels: Vec::new() });
+        assert_eq!(draw(&mut scene, &views, size), Image { size, pixels: Vec::new() });
     }
 }
 
@@ -103,7 +103,7 @@ fn one_camera_takes_each_views_own_aspect() {
             Viewport::new("wide", camera, [0.0, 0.0, 24.0, 8.0]),
             Viewport::new("tall", camera, [24.0, 0.0, 12.0, 16.0]),
         ];
-        assert_painted(&draw_shared(&mut scene, &views, [36, 16]), &[([10, 2, 4, 4], RED), ([26, 4, 8, 8], RED)]);
+        assert_painted(&draw(&mut scene, &views, [36, 16]), &[([10, 2, 4, 4], RED), ([26, 4, 8, 8], RED)]);
     }
 }
 
@@ -116,7 +116,7 @@ fn a_screen_camera_counts_pixels_from_its_origin_in_its_own_view() {
         let camera = scene.add(Node::camera(Camera::screen(origin, ScreenUnits::Physical))).unwrap();
         add_quad(&mut scene, [1.0, 2.0, 5.0, 2.0], 0.0, Material::unlit(RED));
         let views = [Viewport::new("hud", camera, [5.0, 3.0, 20.0, 14.0])];
-        assert_painted(&draw_shared(&mut scene, &views, [30, 20]), &[([x, y, 5, 2], RED)]);
+        assert_painted(&draw(&mut scene, &views, [30, 20]), &[([x, y, 5, 2], RED)]);
     }
 }
 
@@ -126,5 +126,5 @@ fn a_camera_may_look_straight_down() {
     let camera = scene.add(Node::camera(Camera::orthographic(8.0)).at([0.0, 9.0, 0.0]).looking_at([0.0; 3])).unwrap();
     let ground = shape(&mut scene, Mesh::plane(), Material::unlit(RED));
     scene.add(ground.at([2.0, 0.0, -1.0]).scaled([2.0; 3])).unwrap();
-    assert_painted(&draw_shared(&mut scene, &[Viewport::full_screen("map", camera)], [8, 8]), &[([5, 4, 2, 2], RED)]);
+    assert_painted(&draw(&mut scene, &[Viewport::full_screen("map", camera)], [8, 8]), &[([5, 4, 2, 2], RED)]);
 }

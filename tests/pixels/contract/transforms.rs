@@ -27,7 +27,7 @@ fn any_mirroring_of_camera_node_and_projection_shows_front_faces() {
         views.push(Viewport::new(case as usize, scene.add(lens).unwrap(), PixelRect::new(0, case, 2, 1)).layers(layer));
         expected.push(([i32::from(camera * node * projection > 0.0), case, 1, 1], GREEN));
     }
-    assert_painted(&draw_shared(&mut scene, &views, [2, 8]), &expected);
+    assert_painted(&draw(&mut scene, &views, [2, 8]), &expected);
 }
 
 #[test]
@@ -36,7 +36,7 @@ fn a_turned_child_of_a_stretched_parent_is_sheared() {
     let parent = scene.add(Node::group().at([16.0, 8.0, 0.0]).scaled([16.0, 8.0, 1.0])).unwrap();
     let child = shape(&mut scene, Mesh::quad(), Material::unlit(RED)).child_of(parent);
     scene.add(child.rotated(Quat::from_rotation_z(45f32.to_radians()))).unwrap();
-    assert_pixels(&draw_shared(&mut scene, &[Viewport::full_screen("view", camera)], [32, 16]), |x, y| {
+    assert_pixels(&draw(&mut scene, &[Viewport::full_screen("view", camera)], [32, 16]), |x, y| {
         let reach = (x as f32 - 15.5).abs() / 16.0 + (y as f32 - 7.5).abs() / 8.0;
         if reach < 0.5f32.sqrt() { bytes(RED) } else { [0; 4] }
     });
@@ -53,7 +53,7 @@ fn a_scene_ten_kilometres_from_the_origin_looks_the_same() {
         let camera = scene.add(camera.looking_at([0.0; 3]).child_of(root)).unwrap();
         let ring = shape(&mut scene, Mesh::torus(), Material::lit(RED));
         scene.add(ring.at([0.0003, 0.0, 0.0]).scaled([0.008; 3]).child_of(root)).unwrap();
-        draw_shared(&mut scene, &[Viewport::full_screen("view", camera)], [48, 48])
+        draw(&mut scene, &[Viewport::full_screen("view", camera)], [48, 48])
     };
     for step in [0.0, 1.0, 2.0, 3.0] {
         let (near, far) = (picture([0.0; 3], step), picture([10_000.0, -10_000.0, 10_000.0], step));

@@ -5,7 +5,7 @@ use manyview::{
     *,
 };
 
-use super::{NEUTRAL, PANE, VIGNETTE, assert_colors, picture, reused};
+use super::{NEUTRAL, PANE, VIGNETTE};
 use crate::support::*;
 
 const LIGHTS: [[f32; 3]; 8] = [
@@ -32,7 +32,7 @@ fn assert_chain(chain: &[Effect], formula: impl Fn(Vec3, [f32; 2]) -> Vec3) {
     }
     let mut view = Viewport::full_screen("view", camera).clear(Color::BLACK);
     view.post_processing = chain.to_vec();
-    assert_colors(&picture(&mut scene, &[view], [8, 6]), |x, y| {
+    assert_colors(&draw(&mut scene, &[view], [8, 6]), |x, y| {
         color(formula(LIGHTS[x as usize].into(), [(x as f32 + 0.5) / 8.0, (y as f32 + 0.5) / 6.0]))
     });
 }
@@ -73,7 +73,7 @@ fn any_exposure_ends_in_white() {
         let (mut scene, camera) = flat_scene();
         add_quad(&mut scene, [0.0, 0.0, 2.0, 2.0], 0.0, Material::unlit([9.0, 5.0, 2.0]));
         let view = Viewport::full_screen("view", camera).clear(Color::BLACK);
-        let image = picture(&mut scene, &[view.effect(Effect::ToneMap { curve, exposure: f32::MAX })], [2, 2]);
+        let image = draw(&mut scene, &[view.effect(Effect::ToneMap { curve, exposure: f32::MAX })], [2, 2]);
         assert_near(at(&image, 0, 0), [255; 4], 1);
     }
 }
@@ -87,7 +87,7 @@ fn agx_keeps_greys_grey_and_fades_bright_colours_to_white() {
         add_quad(&mut scene, [stop as f32, 1.0, 1.0, 1.0], 0.0, Material::unlit(RED.scaled(16.0 * light)));
     }
     let view = Viewport::full_screen("view", camera).clear(Color::BLACK).effect(Effect::tone_map(ToneCurve::AgX));
-    let image = picture(&mut scene, &[view], [16, 2]);
+    let image = draw(&mut scene, &[view], [16, 2]);
     let [greys, reds] = [0, 1].map(|y| (0..16).map(|x| at(&image, x, y)).collect::<Vec<_>>());
     greys.iter().for_each(|&grey| assert_near(grey, [grey[1], grey[1], grey[1], 255], 1));
     assert!(greys[2..].is_sorted_by(|a, b| a[1] < b[1]), "{greys:?}");
@@ -145,7 +145,7 @@ fn a_blur_is_gaussian_in_linear_light_and_leaves_no_fringe() {
     let beneath = Viewport::full_screen("beneath", camera).layers(Layers::NONE).clear(BLUE);
     let blurred = Viewport::full_screen("blurred", camera).effect(Effect::Blur { radius: 5.0 });
     for views in [vec![blurred.clone().clear(BLUE)], vec![beneath, blurred]] {
-        assert_colors(&picture(&mut scene, &views, PANE), |x, y| {
+        assert_colors(&draw(&mut scene, &views, PANE), |x, y| {
             color(Vec3::Z.lerp(Vec3::X, share(x, 16) * share(y, 12)))
         });
     }
@@ -158,9 +158,9 @@ fn lengths_are_in_pixels_of_the_target_at_any_scale() {
     let mut view = Viewport::full_screen("view", camera).clear(BLUE);
     view.resolution_scale = 2.0;
     let line = Effect::Outline { layers: Layers::ALL, color: GREEN, width: 3.0 };
-    let outlined = picture(&mut scene, &[view.clone().effect(line)], PANE);
+    let outlined = draw(&mut scene, &[view.clone().effect(line)], PANE);
     assert_colors(&outlined, |x, _| [RED, GREEN, BLUE][usize::from(x >= 16) + usize::from(x >= 19)]);
-    let blurred = picture(&mut scene, &[view.effect(Effect::Blur { radius: 5.0 })], PANE);
+    let blurred = draw(&mut scene, &[view.effect(Effect::Blur { radius: 5.0 })], PANE);
     assert_eq!((0..32).filter(|&x| ![bytes(RED), bytes(BLUE)].contains(&at(&blurred, x, 9))).count(), 10);
 }
 
@@ -192,7 +192,7 @@ fn light_in_the_last_row_or_column_of_an_odd_size_blooms_too() {
         let (mut scene, camera) = flat_scene();
         add_quad(&mut scene, rect, 0.0, Material::unlit([9.0; 3]));
         let view = Viewport::full_screen("view", camera).clear(Color::BLACK).effect(super::BLOOM);
-        assert!(at(&picture(&mut scene, &[view], [33, 25]), 30, 2)[0] > 60, "{rect:?}");
+        assert!(at(&draw(&mut scene, &[view], [33, 25]), 30, 2)[0] > 60, "{rect:?}");
     }
 }
 
@@ -207,7 +207,7 @@ fn fxaa_brings_a_slanted_edge_nearer_to_its_true_coverage() {
         let depth_inside = |x: f32, y: f32| (center - Vec3::new(x, y, 0.0)).dot(turn * Vec3::Y);
         let view = Viewport::full_screen("view", camera).clear(Color::BLACK);
         let [jagged, smooth] = [view.clone(), view.effect(Effect::Fxaa)].map(|view| {
-            let image = picture(&mut scene, &[view], PANE);
+            let image = draw(&mut scene, &[view], PANE);
             // Steps that leave the picture have no known length, so its border is left out.
             let errors = (7..25).flat_map(|x| (4..20).map(move |y| (x, y))).map(|(x, y)| {
                 let coverage = (depth_inside(x as f32 + 0.5, y as f32 + 0.5) + 0.5).clamp(0.0, 1.0);
@@ -228,7 +228,7 @@ fn an_outline_surrounds_its_layers_even_where_they_are_hidden() {
     add_quad(&mut scene, [12.0, 2.0, 12.0, 20.0], 1.0, Material::unlit(BLUE));
     let view = Viewport::full_screen("view", camera).clear(Color::BLACK);
     let view = view.effect(Effect::Outline { layers: chosen, color: GREEN.with_alpha(0.5), width: 3.0 });
-    assert_colors(&picture(&mut scene, &[view], PANE), |x, y| {
+    assert_colors(&draw(&mut scene, &[view], PANE), |x, y| {
         let beneath = match (x, y) {
             (12..24, 2..22) => Vec3::Z,
             (8..16, 8..16) => Vec3::X,
@@ -251,7 +251,7 @@ fn a_users_pass_reads_its_own_views_colour_depth_size_and_parameters() {
     let view = Viewport::new("view", camera, [5.0, 3.0, 16.0, 16.0]).clear(Color::BLACK);
     for samples in [1, 4] {
         let view = view.clone().msaa(samples).effect(Effect::Custom { wgsl: wgsl.into(), params });
-        assert_colors(&picture(&mut scene, &[view], PANE), |x, y| match (x.wrapping_sub(5), y.wrapping_sub(3)) {
+        assert_colors(&draw(&mut scene, &[view], PANE), |x, y| match (x.wrapping_sub(5), y.wrapping_sub(3)) {
             (x @ 0..16, y @ 0..16) => Color::rgb(
                 if x < 10 && y < 12 { 0.5 } else { 0.0 },
                 if x < 8 && y < 12 { 0.6 } else { 1.0 },

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use manyview::{glam::Vec3, *};
 
-use super::{BLOOM, NEUTRAL, OUTLINE, reused};
+use super::{BLOOM, NEUTRAL, OUTLINE};
 use crate::support::*;
 
 /// Wide enough for views to lie far apart.

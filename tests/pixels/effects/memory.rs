@@ -37,7 +37,7 @@ fn many_small_panes_take_about_the_memory_of_one_view_and_give_it_back() {
 
 #[test]
 fn steady_frames_create_nothing_whatever_the_views_are_called() {
-    let ((mut scene, camera), mut headless) = (bar_scene(), super::reused([96, 64]));
+    let ((mut scene, camera), mut headless) = (bar_scene(), reused([96, 64]));
     let mut views = wall(camera, [96, 64], 3);
     views[4].samples = 4;
     for round in 0..4 {
@@ -68,7 +68,7 @@ fn views_that_take_turns_keep_their_scratch() {
 
 #[test]
 fn a_view_that_slides_seldom_needs_new_scratch() {
-    let ((mut scene, camera), mut headless) = (bar_scene(), super::reused([96, 24]));
+    let ((mut scene, camera), mut headless) = (bar_scene(), reused([96, 24]));
     let creating = (0..64).filter(|&x| {
         let view = Viewport::new("inset", camera, PixelRect::new(x, 0, 20, 20)).effect(NEUTRAL);
         headless.render(&mut scene, &[view]).unwrap().objects_created > 0

@@ -2,7 +2,7 @@
 
 use manyview::{glam::Vec2, *};
 
-use super::{PANE, assert_colors, picture, reused};
+use super::PANE;
 use crate::support::*;
 
 /// Ways to draw a view that leave rectangles with even edges as they are, away from those edges.
@@ -56,7 +56,7 @@ fn a_resolution_scale_averages_down_and_interpolates_up() {
     let mut view = Viewport::full_screen("view", camera).clear(Color::BLACK);
     for (scale, around_edge) in [(4.0, [1.0, 0.25]), (0.5, [0.75, 0.25])] {
         view.resolution_scale = scale;
-        assert_colors(&picture(&mut scene, std::slice::from_ref(&view), [16, 4]), |x, _| {
+        assert_colors(&draw(&mut scene, std::slice::from_ref(&view), [16, 4]), |x, _| {
             Color::WHITE.scaled([1.0, around_edge[0], around_edge[1], 0.0][x.clamp(6, 9) as usize - 6])
         });
     }
@@ -71,7 +71,7 @@ fn depth_is_kept_across_any_effects_samples_and_scales() {
     let world = Viewport::full_screen("world", camera).layers(wall).clear(Color::BLACK);
     let overlay = Viewport::new("gizmos", camera, [4.0, 2.0, 20.0, 20.0]).layers(gizmos).keep_depth();
     for (world, overlay) in ways(&world).iter().flat_map(|a| ways(&overlay).map(|b| (a.clone(), b))) {
-        assert_colors(&picture(&mut scene, &[world, overlay], PANE), |x, y| match (x, y) {
+        assert_colors(&draw(&mut scene, &[world, overlay], PANE), |x, y| match (x, y) {
             (4..24, 12..16) => BLUE,
             (8..16, _) => RED,
             (4..24, 4..8) => GREEN,
@@ -89,7 +89,7 @@ fn kept_depth_is_that_of_the_last_view_to_clear_it() {
     let hole = Viewport::new("hole", camera, [8.0, 4.0, 12.0, 16.0]).layers(Layers::NONE);
     let last = Viewport::full_screen("last", camera).layers(behind).keep_depth();
     for (hole, last) in ways(&hole).iter().flat_map(|a| ways(&last).map(|b| (a.clone(), b))) {
-        let image = picture(&mut scene, &[world.clone(), hole, last], PANE);
+        let image = draw(&mut scene, &[world.clone(), hole, last], PANE);
         assert_colors(&image, |x, y| if (8..20).contains(&x) && (4..12).contains(&y) { GREEN } else { RED });
     }
 }
@@ -102,7 +102,7 @@ fn opacity_and_round_corners_mix_a_view_with_what_is_beneath() {
     for (clear, (opacity, radius)) in [1.0, 0.5, 0.0].into_iter().flat_map(|alpha| shapes.map(|shape| (alpha, shape))) {
         let mut view = Viewport::new("inset", camera, [7.0, 2.0, 20.0, 20.0]).clear(RED.with_alpha(clear));
         (view.opacity, view.corner_radius) = (opacity, radius);
-        let (image, radius) = (picture(&mut scene, &[beneath.clone(), view], PANE), radius.min(10.0));
+        let (image, radius) = (draw(&mut scene, &[beneath.clone(), view], PANE), radius.min(10.0));
         for (x, y) in (0..32).flat_map(|x| (0..24).map(move |y| (x, y))) {
             let from_center = (Vec2::new(x as f32, y as f32) + 0.5 - Vec2::new(17.0, 12.0)).abs();
             let from_core = (from_center - (10.0 - radius)).max(Vec2::ZERO).length();
@@ -130,12 +130,12 @@ fn opacity_fades_a_view_as_one_picture() {
     let mut faded = Viewport::full_screen("faded", camera);
     faded.opacity = 0.5;
     let expected = [[0.5, 0.0, 0.5], [0.25, 0.25, 0.5], [0.0, 0.25, 0.75], [0.0, 0.0, 1.0]];
-    assert_colors(&picture(&mut scene, &[beneath, faded], [4, 1]), |x, _| expected[x as usize].into());
+    assert_colors(&draw(&mut scene, &[beneath, faded], [4, 1]), |x, _| expected[x as usize].into());
 }
 
 #[test]
 fn an_effect_keeps_the_alpha_of_a_translucent_clear() {
     let (mut scene, camera) = flat_scene();
     let view = Viewport::full_screen("view", camera).clear([0.54, 0.54, 0.54, 0.5]).effect(super::NEUTRAL);
-    assert_colors(&picture(&mut scene, &[view], [2, 2]), |_, _| Color::rgba(0.5, 0.5, 0.5, 0.5));
+    assert_colors(&draw(&mut scene, &[view], [2, 2]), |_, _| Color::rgba(0.5, 0.5, 0.5, 0.5));
 }

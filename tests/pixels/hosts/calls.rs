@@ -144,5 +144,5 @@ fn after_device_loss_a_new_renderer_draws_the_same_pixels() {
     scene.set_mesh(mesh, Mesh::cube()).unwrap();
     let error = first.render(&mut scene, &views).map(drop).and_then(|()| first.read()).unwrap_err();
     assert!(matches!(error, RenderError::Device(_)), "{error}");
-    assert_same(&draw_shared(&mut scene, &views, SIZE), &before);
+    assert_same(&draw(&mut scene, &views, SIZE), &before);
 }

@@ -137,7 +137,7 @@ fn a_picture_of_any_width_reads_back() {
     for width in [1, 63, 64, 65, 257] {
         let right = Viewport::new("right", camera, PixelRect::new(width - 1, 1, 1, 1)).clear(RED);
         let views = [Viewport::new("row", camera, [0.0, 2.0, 300.0, 1.0]).clear(BLUE), right];
-        let image = draw_shared(&mut scene, &views, [width.cast_unsigned(), 3]);
+        let image = draw(&mut scene, &views, [width.cast_unsigned(), 3]);
         assert_painted(&image, &[([0, 2, width, 1], BLUE), ([width - 1, 1, 1, 1], RED)]);
     }
 }

@@ -15,7 +15,7 @@ fn any_split_into_equal_panes_covers_each_pixel_once() {
             Viewport::normalized(id, camera, rect)
         };
         // A gap would have no alpha, and an overlap three quarters.
-        let image = draw_shared(&mut scene, &(0..panes).map(pane).collect::<Vec<_>>(), size);
+        let image = draw(&mut scene, &(0..panes).map(pane).collect::<Vec<_>>(), size);
         assert!(image.pixels.iter().all(|pixel| pixel[3].abs_diff(128) <= 1), "{panes} panes of {size:?}");
     }
 }

@@ -83,6 +83,17 @@ impl Dice {
         self.pick(&[a, a, b, c, a | b, a | b | c, Layers::NONE])
     }
 
+    /// Its one channel may name a node that the animator lacks, and have too many numbers or too few.
+    pub(super) fn clip(&mut self) -> Result<Clip, SceneError> {
+        use {Interpolation::*, Property::*};
+        let (property, numbers) = self.pick(&[(Position, 3), (Rotation, 4), (Scale, 3), (MorphWeights, 2)]);
+        let (interpolation, values) = self.pick(&[(Step, 1), (Linear, 1), (CubicSpline, 3)]);
+        let times = Vec::from_iter((0..self.rng.u8(..4)).map(|key| f32::from(key) + self.float(0.0, 1.0)));
+        let count = times.len() * values * numbers + usize::from(self.one_in(20));
+        let values = (0..count).map(|_| self.float(-2.0, 2.0)).collect();
+        Clip::new("random", [Channel::new(self.rng.usize(..3), property, interpolation, times, values)])
+    }
+
     pub(super) fn transform(&mut self) -> Transform {
         let mut transform = Transform::at(self.point()).facing(self.point(), self.point());
         transform.rotation =

@@ -14,6 +14,7 @@ struct Session {
     /// One with colour alone, and one with all outputs.
     pictures: [Headless; 2],
     batch: CameraBatch,
+    animator: Animator,
     /// A view of a green pixel at (1, 0), on a layer that nothing else is put on.
     witness: Viewport,
     drawn: u64,
@@ -47,13 +48,16 @@ impl Session {
         let pictures = [Outputs::COLOR, Outputs::all()].map(|outputs| Headless::on(gpu(), [24, 16], outputs).unwrap());
         let witness = Viewport::full_screen("witness", camera).layers(own).clear(BLUE);
         let batch = CameraBatch::new(gpu(), [9, 7], Outputs::DEPTH).unwrap();
-        Self { dice, scene, pictures, batch, witness, drawn: 0, refused: 0 }
+        let animator = Animator::new(&scene, []).unwrap();
+        Self { dice, scene, pictures, batch, animator, witness, drawn: 0, refused: 0 }
     }
 
     fn step(&mut self) {
         match self.dice.rng.u8(..20) {
             0..7 => self.add(),
-            7..16 => drop(self.edit()),
+            7..14 => drop(self.edit()),
+            14 => drop(self.animate()),
+            15 => drop(self.steer()),
             16 => self.query(),
             17 if self.dice.one_in(12) => self.capture(),
             17 => self.disturb(),
@@ -114,13 +118,56 @@ impl Session {
         }
     }
 
+    fn animate(&mut self) -> Result<(), SceneError> {
+        let Self { dice, scene, animator, .. } = self;
+        match dice.rng.u8(..12) {
+            0 => *animator = Animator::new(scene, [dice.node_id(), dice.node_id()])?,
+            1..4 => {
+                let playback = dice.pick(&[Playback::once, Playback::looping])(dice.clip()?);
+                let [speed, start, fade] = dice.floats(-0.2, 2.0);
+                animator.cross_fade(playback.at_speed(speed).starting_at(start), fade)?;
+            }
+            4 => animator.seek(dice.float(-1.0, 3.0))?,
+            5 => animator.stop(dice.float(0.0, 1.0))?,
+            _ => {}
+        }
+        animator.advance(scene, dice.float(0.0, 0.5))
+    }
+
+    fn steer(&mut self) -> Result<(), SceneError> {
+        let Self { dice, scene, .. } = self;
+        let (camera, seconds) = (dice.handle(|dice| &dice.cameras), dice.float(0.0, 1.0));
+        match dice.rng.u8(..3) {
+            0 => {
+                let lens = dice.pick(&[Camera::default(), Camera::orthographic(4.0)]);
+                let mut orbit = Orbit::new(lens, dice.point() * 3.0, dice.point());
+                scene.bounds(dice.maybe(2, Dice::node_id)).inspect(|&bounds| orbit.frame(bounds, dice.size()));
+                orbit.turn(dice.floats(-2.0, 2.0));
+                orbit.pan(dice.floats(-5.0, 5.0), dice.size());
+                orbit.zoom(dice.float(0.5, 2.0));
+                orbit.apply(scene, camera)
+            }
+            1 => {
+                let mut fly = Fly::new(dice.transform(), dice.float(0.0, 3.0));
+                fly.turn(dice.floats(-2.0, 2.0));
+                fly.advance(dice.point(), seconds);
+                scene.set_transform(camera, fly.transform)
+            }
+            _ => {
+                let mut follow = Follow::new(dice.point(), dice.float(0.0, 1.0));
+                follow.update(dice.transform(), seconds);
+                scene.set_transform(camera, follow.update(dice.transform(), seconds))
+            }
+        }
+    }
+
     fn query(&mut self) {
         let Self { dice, scene, .. } = self;
         let (canvas, views) = (Canvas::window(dice.size(), dice.float(0.5, 2.0)), [dice.view(0), dice.view(1)]);
         let hit = canvas.pick(scene, &views, dice.floats(0.0, 30.0)).ok().flatten();
         assert!(hit.is_none_or(|(_, hit)| scene.node(hit.node).is_some()));
         let _ = canvas.project(scene, &views[0], dice.point());
-        scene.bounds(dice.maybe(2, Dice::node_id));
+        scene.cast(Ray::new(dice.point(), dice.point()), dice.layers(), dice.maybe(4, Dice::node_id));
         let panes = canvas.pane().shrunk(dice.float(0.0, 9.0)).grid(dice.rng.usize(..4), 2, dice.float(0.0, 9.0));
         assert!(panes.map(|pane| pane.pixels().area()).sum::<u64>() <= canvas.pane().pixels().area());
     }
