@@ -33,8 +33,6 @@ struct Screen {
     window: Arc<Window>,
     surface: WindowSurface,
     painter: Painter,
-    /// As it was when the window last had any pixels.
-    canvas: Canvas,
 }
 
 pub(crate) fn run(event_loop: EventLoop<()>, title: &str, options: &Options, example: &mut dyn Example) -> Result<()> {
@@ -70,8 +68,10 @@ impl ApplicationHandler for App<'_> {
     }
 
     fn exiting(&mut self, event_loop: &ActiveEventLoop) {
-        if let (Some(mut screen), Some(file)) = (self.screen.take(), &self.options.screenshot) {
-            self.attempt(event_loop, |app| screen.painter.screenshot(app.example, screen.canvas, file));
+        if let (Some(Screen { window, mut painter, .. }), Some(file)) = (self.screen.take(), &self.options.screenshot) {
+            let size = <[u32; 2]>::from(window.inner_size());
+            let canvas = Canvas::window(if size.contains(&0) { SIZE } else { size }, window.scale_factor() as f32);
+            self.attempt(event_loop, |app| painter.screenshot(app.example, canvas, file));
         }
     }
 }
@@ -91,12 +91,12 @@ impl App<'_> {
         let surface = WindowSurface::new(window.clone())?;
         let painter = Painter::new(surface.gpu(), surface.format());
         window.request_redraw();
-        self.screen = Some(Screen { window, surface, painter, canvas: Canvas::offscreen(SIZE) });
+        self.screen = Some(Screen { window, surface, painter });
         Ok(())
     }
 
     fn draw(&mut self) -> Result<()> {
-        let Some(Screen { window, surface, painter, canvas }) = &mut self.screen else { return Ok(()) };
+        let Some(Screen { window, surface, painter }) = &mut self.screen else { return Ok(()) };
         let elapsed = mem::replace(&mut self.last_frame, Instant::now()).elapsed().as_secs_f32();
         let seconds = if self.options.frames.is_some() { STEP } else { elapsed.min(LONGEST_STEP) };
         self.example.advance(seconds, &self.held)?;
@@ -111,8 +111,8 @@ impl App<'_> {
             std::thread::sleep(std::time::Duration::from_secs_f32(STEP));
             return Ok(());
         };
-        *canvas = Canvas::window(size.into(), scale_factor as f32);
-        painter.paint(self.example.compose(*canvas, quality)?, *canvas, &frame.view)?;
+        let canvas = Canvas::window(size.into(), scale_factor as f32);
+        painter.paint(self.example.compose(canvas, quality)?, canvas, &frame.view)?;
         window.pre_present_notify();
         frame.present();
         Ok(())

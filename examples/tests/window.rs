@@ -23,8 +23,8 @@ fn gaps(file: &Path) -> (Vec<usize>, Vec<usize>, [u32; 2]) {
     let Texels::Rgba8(bytes) = &picture.texels else { panic!("a screenshot has 8 bits") };
     let [width, height] = picture.size.map(|side| side as usize);
     let is_gap = |x: usize, y: usize| bytes.as_chunks().0[y * width + x] == GAP;
-    let columns = (0..width).filter(|&x| (0..height / 3).all(|y| is_gap(x, y)));
-    let rows = (0..height).filter(|&y| (0..width / 3).all(|x| is_gap(x, y)));
+    let columns = (0..width).filter(|&x| (0..height / 4).all(|y| is_gap(x, y)));
+    let rows = (0..height).filter(|&y| (0..width / 4).all(|x| is_gap(x, y)));
     (columns.collect(), rows.take_while(|&y| y < height * 3 / 4).collect(), picture.size)
 }
 
