@@ -41,7 +41,8 @@ pub(crate) fn open<'a>(bytes: &'a [u8], budget: &mut Budget) -> Result<(json::Ro
 fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
     let mut json = serde_json::Deserializer::from_str(text);
     let value = serde_path_to_error::deserialize(&mut json).or_else(|error| {
-        let part = if error.path().iter().len() == 0 { "JSON".into() } else { error.path().to_string() };
+        let is_placed = error.inner().is_data() && error.path().iter().len() > 0;
+        let part = if is_placed { error.path().to_string() } else { "JSON".into() };
         Err(error.into_inner()).within(part)
     })?;
     json.end().within("JSON")?;

@@ -31,6 +31,8 @@ fn faults_name_their_part() {
     }
     File::square().indices(4, &[0, 1, 4]).is_refused(PART, "the index 4, but 4 vertices");
     File::square().attribute("NORMAL", &[[f32::NAN; 3]; 4]).is_refused(PART, "must be finite");
+    let error = from_bytes(br#"{"asset": {"version": "2.0"},}"#).unwrap_err();
+    assert_eq!((&*error.part, &*error.cause), ("JSON", "trailing comma at line 1 column 30"));
     // A first version's lists are objects, but it is refused for its version.
     File::square().set("/nodes", json!({})).set("/asset/version", "1.0").is_refused("asset.version", "1.0");
 }
