@@ -97,7 +97,8 @@ impl Context {
     /// Runs `create`, and returns what wgpu would otherwise hand to the device's error handler.
     pub(crate) fn catching<T>(&mut self, create: impl FnOnce(&wgpu::Device) -> T) -> Result<T, String> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
-        let scopes = [Internal, OutOfMemory, Validation].map(|filter| self.device.push_error_scope(filter));
+        // The innermost is reported. Running out of memory also makes what follows invalid.
+        let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
         let created = create(&self.device);
         self.stats.objects_created += 1;
         let error = scopes.into_iter().rev().fold(None, |first, scope| first.or(pollster::block_on(scope.pop())));
