@@ -1,6 +1,6 @@
 //! Opening a device, for programs that have none of their own.
 
-use crate::RenderError;
+use crate::{RenderError, device::flushes};
 
 /// Which adapter to open.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -68,7 +68,9 @@ impl Gpu {
         let (required_features, required_limits) = match limits {
             Some(limits) => (wgpu::Features::empty(), limits),
             None => (
-                adapter.features() & wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES,
+                adapter.features()
+                    & (wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES
+                        | flushes::features_for(&adapter.get_info())),
                 wgpu::Limits {
                     max_buffer_size: most.max_buffer_size,
                     ..wgpu::Limits::default().or_worse_values_from(&most).using_resolution(most)

@@ -1,6 +1,7 @@
 //! The GPU objects that all scenes share, and the one place that creates and counts such objects.
 
 pub(crate) mod bind_groups;
+pub(crate) mod flushes;
 pub(crate) mod format;
 pub(crate) mod pipelines;
 pub(crate) mod scratch;
@@ -18,6 +19,7 @@ pub(crate) struct Context {
     pub(crate) queue: wgpu::Queue,
     pub(crate) limits: wgpu::Limits,
     pub(crate) is_opengl: bool,
+    flush_queries: Option<wgpu::QuerySet>,
     /// The number of frames that have ended.
     pub(crate) frame: u64,
     pub(crate) stats: FrameStats,
@@ -91,7 +93,8 @@ impl Context {
     pub(crate) fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         let (device, queue, limits) = (device.clone(), queue.clone(), device.limits());
         let is_opengl = device.adapter_info().backend == wgpu::Backend::Gl;
-        Self { device, queue, limits, is_opengl, frame: 0, stats: FrameStats::default(), retired: Vec::new() }
+        let (flush_queries, (stats, retired)) = (flushes::queries(&device), Default::default());
+        Self { device, queue, limits, is_opengl, flush_queries, frame: 0, stats, retired }
     }
 
     /// Runs `create`, and returns what wgpu would otherwise hand to the device's error handler.

@@ -18,6 +18,7 @@ use wgpu::{BindGroup, Buffer, LoadOp, StoreOp, TextureView};
 use super::{
     Context,
     bind_groups::{BindGroups, UNIFORM_SIZES},
+    flushes::Flushes,
     format::used,
     pipelines::PipelineKey,
     stream::Stream,
@@ -260,6 +261,7 @@ impl Tape {
         mut hook: impl FnMut(&mut wgpu::RenderPass<'_>, usize),
     ) {
         let first_command = |step: &Step| if let Step::Pass(_, first) = step { Some(*first) } else { None };
+        let mut flushes = Flushes::new(gpu.flush_queries.clone());
         for (index, step) in self.steps.iter().enumerate() {
             let (pass, first) = match step {
                 Step::Pass(pass, first) => (pass, *first),
@@ -293,6 +295,7 @@ impl Tape {
                         recorder.set_vertex_buffer(0, buffer.slice(start..));
                     }
                     Command::Draw { indices, instances } => {
+                        flushes.before_draw(&mut recorder, indices.len() as u64 * instances.len() as u64);
                         recorder.draw_indexed(indices.clone(), 0, instances.clone());
                     }
                     Command::Fill => recorder.draw(0..3, 0..1),
