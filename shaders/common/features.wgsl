@@ -29,6 +29,7 @@ override LIGHT_TABLE: bool;
 override LIGHT_SHADOWS: bool;
 override ENVIRONMENT: bool;
 override FOG: bool;
+override PERSPECTIVE: bool;
 
 override CLAMP: bool;
 override ROUND_TO_HALF: bool;

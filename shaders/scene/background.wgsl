@@ -4,14 +4,20 @@ fn background(color: vec4f) -> Outputs {
     return Outputs(for_attachment(color), stored_distance(view.infinity), 0u, vec4(0.0));
 }
 
+// A software adapter would fetch a uniform colour again for every pixel.
+struct ClearVaryings {
+    @builtin(position) clip: vec4f,
+    @location(0) @interpolate(flat) color: vec4f,
+}
+
 @vertex
-fn clear_vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
-    return vec4(covering_corner(index), view.clear_depth, 1.0);
+fn clear_vertex(@builtin(vertex_index) index: u32) -> ClearVaryings {
+    return ClearVaryings(vec4(covering_corner(index), view.clear_depth, 1.0), view.clear_color);
 }
 
 @fragment
-fn clear_fragment() -> Outputs {
-    return background(view.clear_color);
+fn clear_fragment(in: ClearVaryings) -> Outputs {
+    return background(in.color);
 }
 
 struct SkyVaryings {

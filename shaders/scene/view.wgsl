@@ -36,5 +36,5 @@ fn unit_or_zero(v: vec3f) -> vec3f {
 }
 
 fn towards_eye(position: vec3f) -> vec3f {
-    return unit_or_zero(view.to_eye.xyz - view.to_eye.w * position);
+    return unit_or_zero(select(view.to_eye.xyz - view.to_eye.w * position, -position, PERSPECTIVE));
 }

@@ -178,10 +178,11 @@ impl Call<'_> {
                 let shader = features
                     .contains(Features::CUSTOM)
                     .then(|| self.store.list.bindings[draw.binding as usize].shader.clone());
-                self.set_pipeline(
-                    PipelineKey { program: Program::Mesh, features: features | of_view, pass: at.pass },
-                    shader.flatten(),
-                )?;
+                // A rich pipeline would gain too little to be worth compiling twice.
+                let is_lit_and_plain = features.contains(Features::LIT) && !features.intersects(Features::RICH);
+                let features =
+                    features | of_view | Features::PERSPECTIVE.when(is_lit_and_plain && lens.is_perspective());
+                self.set_pipeline(PipelineKey { program: Program::Mesh, features, pass: at.pass }, shader.flatten())?;
                 if features.intersects(Features::RICH) {
                     self.bind_material(&batch, features, at.rect)?;
                 }

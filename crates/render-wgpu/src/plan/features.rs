@@ -75,6 +75,8 @@ bitflags::bitflags! {
         const COARSE = 1 << 43;
         /// The shader averages some texture over each pixel's footprint.
         const AVERAGED = 1 << 44;
+        /// The camera is known to have perspective, which spares each pixel four uniforms.
+        const PERSPECTIVE = 1 << 45;
     }
 }
 
