@@ -146,3 +146,21 @@ fn after_device_loss_a_new_renderer_draws_the_same_pixels() {
     assert!(matches!(error, RenderError::Device(_)), "{error}");
     assert_same(&draw(&mut scene, &views, SIZE), &before);
 }
+
+#[test]
+fn a_device_with_optional_features_draws_the_same_pixels() {
+    let (mut scene, camera) = flat_scene();
+    scene.add_default_lights();
+    // Each has a mesh of its own, so that a pass has many draws and is flushed between them.
+    for step in 0..48u8 {
+        let along = f32::from(step);
+        let paint = Material::lit(Color::rgba(along / 48.0, 0.5, 0.2, if step % 4 == 0 { 0.5 } else { 1.0 }));
+        let ball = shape(&mut scene, Mesh::sphere(), paint);
+        scene.add(ball.at([along, 12.0, 5.0 * along.sin()]).scaled([16.0; 3])).unwrap();
+    }
+    let view = |id: usize| Viewport::new(id, camera, [0.0, 24.0 * id as f32, 48.0, 24.0]).clear(BLUE);
+    let views = [view(0), view(1).msaa(4), view(2)];
+    let expected = draw(&mut scene, &views, [48, 72]);
+    let mut featured = Headless::on(&Gpu::new(AdapterChoice::Software).unwrap(), [48, 72], Outputs::COLOR).unwrap();
+    (0..3).for_each(|_| assert_same(&frame(&mut featured, &mut scene, &views), &expected));
+}

@@ -2,7 +2,7 @@
 //!
 //! Mesa's software Vulkan driver shades and bins vertices on one thread, and only once a pass has ended do its other
 //! threads fill the pixels. A timestamp within the pass makes it hand over what it has so far, without waiting for
-//! that, so the two halves overlap. The times are never read, and a GPU gets no timestamps.
+//! that, so the two halves overlap. The times are never read, and no other adapter gets timestamps.
 
 use wgpu::{Device, QuerySet, RenderPass};
 
@@ -15,12 +15,9 @@ const MAX_FLUSHES: u32 = 64;
 
 /// The features that flushing needs, on an adapter where it pays.
 pub(crate) fn features_for(adapter: &wgpu::AdapterInfo) -> wgpu::Features {
-    match (adapter.device_type, adapter.backend) {
-        (wgpu::DeviceType::Cpu, wgpu::Backend::Vulkan) => {
-            wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES
-        }
-        _ => wgpu::Features::empty(),
-    }
+    let timestamps = wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES;
+    let pays = adapter.backend == wgpu::Backend::Vulkan && adapter.driver == "llvmpipe";
+    if pays { timestamps } else { wgpu::Features::empty() }
 }
 
 /// The queries to flush with; `None` on a device that gains nothing, or was not given the features.
