@@ -17,8 +17,8 @@ pub(crate) fn rates() -> Result<()> {
     let table = Table::new(
         "Batches of cameras",
         "Views a second. Each camera sees 16 cubes on a floor. Read-back is pipelined, and ends with the arrays \
-         filled. Shares are of the rate without it.",
-        ["size", "cameras", "colour, not read", "colour, read", "share %", "colour, depth and ids, read", "share %"],
+         filled. `all` is colour, depth and ids.",
+        ["size", "cameras", "colour", "colour, read", "% of colour", "all", "all, read", "% of all", "% of colour"],
     );
     let gpu = Gpu::new(AdapterChoice::Best)?;
     for side in [64, 128] {
@@ -31,21 +31,32 @@ pub(crate) fn rates() -> Result<()> {
                 batch.set_cameras(cameras.iter().copied());
                 anyhow::Ok(batch)
             };
-            let (mut kept, mut color) = (batch_of(Outputs::COLOR)?, batch_of(Outputs::COLOR)?);
-            let mut all = batch_of(Outputs::COLOR | Outputs::DEPTH | Outputs::IDS)?;
+            let (mut color, mut all) =
+                (batch_of(Outputs::COLOR)?, batch_of(Outputs::COLOR | Outputs::DEPTH | Outputs::IDS)?);
             let (mut color_images, mut all_images) = Default::default();
-            // The three take turns, so that a change in the machine's speed meets them all.
+            // The four take turns, so that a change in the machine's speed meets them all.
             let batches = (VIEWS_A_TURN / count).max(2);
-            let [kept, color, all] = medians(|_| {
+            let [color, color_read, all, all_read] = medians(|_| {
                 Ok([
-                    kept_ms(&gpu, &mut kept, &mut scene, batches)?,
+                    kept_ms(&gpu, &mut color, &mut scene, batches)?,
                     read_ms(&mut color, &mut scene, batches, &mut color_images)?,
+                    kept_ms(&gpu, &mut all, &mut scene, batches)?,
                     read_ms(&mut all, &mut scene, batches, &mut all_images)?,
                 ])
             })?;
-            let (rate, share) = (|ms: f64| short(count as f64 * 1e3 / ms), |ms: f64| short(100.0 * kept / ms));
-            let size = format!("{side} x {side}");
-            table.row([&size, &count, &rate(kept), &rate(color), &share(color), &rate(all), &share(all)]);
+            let rate = |ms: f64| short(count as f64 * 1e3 / ms);
+            let share = |ms: f64, of_ms: f64| short(100.0 * of_ms / ms);
+            table.row([
+                &format!("{side} x {side}"),
+                &count,
+                &rate(color),
+                &rate(color_read),
+                &share(color_read, color),
+                &rate(all),
+                &rate(all_read),
+                &share(all_read, all),
+                &share(all_read, color),
+            ]);
         }
     }
     Ok(())
