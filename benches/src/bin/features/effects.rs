@@ -1,7 +1,7 @@
 //! Effects in many small panes, against the same in one view.
 
 use anyhow::Result;
-use manyview::{Color, Effect, ToneCurve};
+use manyview::{Color, Effect, Layers, ToneCurve};
 
 use crate::{
     scenery::{SIZE, cubes, mosaic, width_of},
@@ -14,7 +14,7 @@ pub(crate) fn panes() -> Result<()> {
     let table = Table::new(
         "Effects",
         "One view, or 64 panes that tile the same picture, each with the whole chain. `per pixel` is tone mapping, a \
-         grade and a vignette; `full` has bloom before those and FXAA after them.",
+         grade and a vignette; `full` has bloom before those and FXAA after them; `filters` is an outline and a blur.",
         ["chain", "views", "frame ms", "against one view", "CPU ms", "GPU MB", "passes"],
     );
     let per_pixel = vec![
@@ -23,9 +23,18 @@ pub(crate) fn panes() -> Result<()> {
         Effect::Vignette { strength: 0.4 },
     ];
     let full = [&[Effect::Bloom { threshold: 0.5, intensity: 0.3 }], &per_pixel[..], &[Effect::Fxaa]].concat();
-    for (name, chain, samples) in
-        [("none", vec![], 1), ("4x MSAA", vec![], 4), ("per pixel", per_pixel, 1), ("full", full, 1)]
-    {
+    let filters = vec![
+        Effect::Outline { layers: Layers::DEFAULT, color: Color::WHITE, width: 2.0 },
+        Effect::Blur { radius: 4.0 },
+    ];
+    let chains = [
+        ("none", vec![], 1),
+        ("4x MSAA", vec![], 4),
+        ("per pixel", per_pixel, 1),
+        ("full", full, 1),
+        ("filters", filters, 1),
+    ];
+    for (name, chain, samples) in chains {
         let mut one_view_ms = None;
         for count in [1, 64] {
             let (mut scene, _) = cubes(CUBES)?;
