@@ -13,7 +13,7 @@ pub(crate) const BLUE: Color = Color::rgb(0.0, 0.0, 1.0);
 /// A device of its own, for a test that would spoil the shared one.
 pub(crate) fn new_gpu() -> Gpu {
     // Vulkan's validation layers report there.
-    _ = env_logger::try_init();
+    _ = env_logger::try_init_from_env(env_logger::Env::new().default_filter_or("wgpu_hal::vulkan=error"));
     let is_webgl2 = std::env::var("MANYVIEW_TEST_LIMITS").is_ok_and(|limits| limits == "webgl2");
     let limits = if is_webgl2 { wgpu::Limits::downlevel_webgl2_defaults() } else { wgpu::Limits::default() };
     Gpu::with_limits(AdapterChoice::Software, limits).expect("the tests need a software adapter; see the README")
