@@ -20,10 +20,15 @@ fn resampled_center(at: vec4f) -> vec2f {
     return (vec2f(pixel_of(at)) + 0.5) * stage.params[0].xy + stage.params[0].zw;
 }
 
-// The mean over the output pixel's footprint. That is at least a texel wide, which makes enlarging bilinear.
 @fragment
-fn resample_stage(@builtin(position) at: vec4f) -> @location(0) vec4f {
-    let size = max(stage.params[0].xy, vec2(1.0));
+fn enlarge_stage(@builtin(position) at: vec4f) -> @location(0) vec4f {
+    return finish_stage(source_between(resampled_center(at) - 0.5), at);
+}
+
+// The mean over the output pixel's footprint.
+@fragment
+fn reduce_stage(@builtin(position) at: vec4f) -> @location(0) vec4f {
+    let size = stage.params[0].xy;
     let low = resampled_center(at) - 0.5 * size;
     let high = low + size;
     var sum = vec4(0.0);

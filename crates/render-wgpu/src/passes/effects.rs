@@ -138,7 +138,7 @@ impl<'a> Call<'a> {
         &mut self,
         sheet: &Sheet<'_>,
         picture: TextureView,
-        is_resampled: bool,
+        resampling: Option<&'static str>,
     ) -> Result<Stage> {
         let (view, viewport) = self.view_of(sheet, sheet.members.start);
         let mut stage = Stage::new("copy_stage", picture);
@@ -168,7 +168,10 @@ impl<'a> Call<'a> {
                 _ => Stage { fused: index..index + 1, ..Stage::new("copy_stage", source.0) },
             };
         }
-        Ok(if is_resampled { Stage::new("resample_stage", self.result_of(sheet, stage)?) } else { stage })
+        match resampling {
+            Some(entry) => Ok(Stage::new(entry, self.result_of(sheet, stage)?)),
+            None => Ok(stage),
+        }
     }
 
     pub(super) fn view_of<'c>(&self, sheet: &Sheet<'c>, member: usize) -> (&'c View, &'a Viewport) {

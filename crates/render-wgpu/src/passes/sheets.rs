@@ -38,7 +38,8 @@ struct Recipe {
     samples: u32,
     chain: u128,
     bloom_levels: u32,
-    is_resampled: bool,
+    /// The stage that brings the pictures to their size on the canvas.
+    resampling: Option<&'static str>,
     light: Option<LightKey>,
     page: [i64; 2],
 }
@@ -81,7 +82,7 @@ impl Call<'_> {
                 rest[0].recipe,
             );
             let picture = self.draw_pictures(&sheet, recipe)?;
-            let last_stage = self.apply_effects(&sheet, picture, recipe.is_resampled)?;
+            let last_stage = self.apply_effects(&sheet, picture, recipe.resampling)?;
             self.notes.members[members.clone()]
                 .iter_mut()
                 .for_each(|member| member.sheet = self.notes.last_stages.len());
@@ -108,7 +109,11 @@ impl Call<'_> {
             samples: viewport.samples,
             chain: signature(&viewport.post_processing),
             bloom_levels: bloom_levels(view, viewport),
-            is_resampled: view.whole.size() != view.rect.size(),
+            resampling: (view.whole.size() != view.rect.size()).then_some(if viewport.resolution_scale < 1.0 {
+                "enlarge_stage"
+            } else {
+                "reduce_stage"
+            }),
             light: self.light_key(view, view.shots.start),
             page: page.into(),
         };
