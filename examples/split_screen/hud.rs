@@ -5,7 +5,7 @@ use manyview::{
     Camera, Canvas, Color, Corner, Material, Node, NodeId, Pane, Rect, Scene, ScreenOrigin, ScreenUnits,
     glam::{Vec2, Vec3},
 };
-use manyview_examples::{Label, hex};
+use manyview_examples::{BACKGROUND, Label, hex};
 
 use crate::{driving::TOP_SPEED, model::Model};
 
@@ -29,7 +29,7 @@ impl Hud {
         let mut disc = Model::default();
         let rim = (0..64).map(|step| on_dial(-360.0 * step as f32 / 64.0, RADIUS, 0.0));
         disc.face(&Vec::from_iter(rim), Color::WHITE);
-        let glass = scene.add_material(Material::unlit(hex(0x141a26).with_alpha(0.94)))?;
+        let glass = scene.add_material(Material::unlit(hex(BACKGROUND).with_alpha(0.94)))?;
         let disc = scene.add_mesh(disc.into())?;
         let dial = scene.add(Node::mesh(disc, glass).on(layer))?;
 

@@ -5,7 +5,7 @@ use manyview::{
     Camera, Canvas, Effect, Fog, Layers, Node, NodeId, Pane, Rect, Scene, Span, Split, ToneCurve, Viewport,
     glam::{Vec2, Vec3},
 };
-use manyview_examples::{Frame, Label, Quality, hex};
+use manyview_examples::{BACKGROUND, Frame, Label, Quality, hex};
 
 use crate::{TownLayers, player::Player, sky};
 
@@ -111,7 +111,7 @@ fn framed(mut view: Viewport, radius: f32, canvas: Canvas) -> [Viewport; 2] {
     let mut rim = Viewport::new(format!("{} rim", view.id), view.camera, around).layers(Layers::NONE);
     view.corner_radius = radius * canvas.scale_factor();
     rim.corner_radius = view.corner_radius + edge;
-    [rim.clear(hex(0x141a26)), view]
+    [rim.clear(hex(BACKGROUND)), view]
 }
 
 /// A pane of `size` within `room`, with the share `towards` of the spare room to its left and above it.

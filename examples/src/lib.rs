@@ -15,6 +15,8 @@ pub use winit::keyboard::KeyCode;
 use crate::painter::Painter;
 pub use crate::text::Label;
 
+/// What shows between the views, for [`hex`].
+pub const BACKGROUND: u32 = 0x141a26;
 /// The size of a new window in logical pixels, and of a picture that is drawn without one.
 const SIZE: [u32; 2] = [1280, 720];
 /// The seconds between frames where their number is given, so that the same number gives the same picture.

@@ -5,10 +5,7 @@ use std::path::{self, Path};
 use anyhow::Result;
 use manyview::{Canvas, Gpu, Image, Renderer, Target, wgpu};
 
-use crate::{Example, Frame, Quality, hex, text::Text};
-
-/// What shows between the views.
-const BACKGROUND: u32 = 0x141a26;
+use crate::{BACKGROUND, Example, Frame, Quality, hex, text::Text};
 
 pub(crate) struct Painter {
     gpu: Gpu,

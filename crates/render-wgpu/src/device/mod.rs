@@ -93,8 +93,8 @@ impl Context {
     pub(crate) fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         let (device, queue, limits) = (device.clone(), queue.clone(), device.limits());
         let is_opengl = device.adapter_info().backend == wgpu::Backend::Gl;
-        let (flush_queries, (stats, retired)) = (flushes::queries(&device), Default::default());
-        Self { device, queue, limits, is_opengl, flush_queries, frame: 0, stats, retired }
+        let (flush_queries, stats) = (flushes::queries(&device), FrameStats::default());
+        Self { device, queue, limits, is_opengl, flush_queries, frame: 0, stats, retired: Vec::new() }
     }
 
     /// Runs `create`, and returns what wgpu would otherwise hand to the device's error handler.
