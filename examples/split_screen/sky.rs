@@ -55,9 +55,9 @@ impl Sky {
             return Ok(());
         }
         let mut shadows = Shadows::default().cast_by(self.layers.scenery);
+        shadows.map_size = Some(if quality == Quality::Full { 4096 } else { 2048 });
         if quality == Quality::Full {
             shadows.casters = self.layers.scenery | self.layers.traffic;
-            shadows.map_size = Some(4096);
             scene.set_environment(Some(self.picture.into()))?;
             scene.set_ambient(Color::rgb(0.16, 0.08, 0.0))?;
         } else {

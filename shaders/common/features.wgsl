@@ -20,7 +20,6 @@ override COLORS: bool;
 override TANGENTS: bool;
 override WIDE: bool;
 override MIRRORED: bool;
-override COARSE: bool;
 
 override SUN: bool;
 override SUN_SHADOW: bool;

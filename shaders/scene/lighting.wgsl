@@ -15,7 +15,10 @@ struct LightingUniform {
     // The cosine and the sine of the environment's rotation.
     environment_turn: vec4f,
     harmonics: array<vec4f, 9>,
-    sun_maps: array<ShadowMap, 4>,
+    sun_map: ShadowMap,
+    // What each cascade is sure to hold: a centre in relative space, and the square of a radius.
+    cascade_spheres: array<vec4f, 4>,
+    cascades: array<ShadowMap, 4>,
 }
 
 @group(0) @binding(1) var<uniform> lighting: LightingUniform;
@@ -40,7 +43,7 @@ fn cube_face(way: vec3f) -> i32 {
 }
 
 // Falloff and cone as in KHR_lights_punctual.
-fn table_light(index: i32, at: Shading, position: vec3f, smooth_normal: vec3f) -> vec3f {
+fn table_light(index: i32, at: Shading, position: vec3f, receiver: Receiver) -> vec3f {
     let place = table_entry(index);
     let color = table_entry(index + 1);
     let aim = table_entry(index + 2);
@@ -53,14 +56,13 @@ fn table_light(index: i32, at: Shading, position: vec3f, smooth_normal: vec3f) -
     var strength = select(saturate(1.0 - reach * reach) * cone * cone / distance_squared, 1.0, is_sun);
     if LIGHT_SHADOWS && color.w != 0.0 && strength > 0.0 {
         // The sign tells a point light, which has six maps, from the others.
-        let point = receiver(position, smooth_normal);
-        let face = select(0, cube_face(point - position - offset), color.w < 0.0);
-        strength *= shared_shadow(table_map(i32(abs(color.w)) + 6 * face), point, smooth_normal);
+        let face = select(0, cube_face(receiver.position - position - offset), color.w < 0.0);
+        strength *= shared_shadow(table_map(i32(abs(color.w)) + 6 * face), receiver);
     }
     return color.rgb * strength * reflected(at, to_light);
 }
 
-fn table_lights(at: Shading, position: vec3f, smooth_normal: vec3f) -> vec3f {
+fn table_lights(at: Shading, position: vec3f, receiver: Receiver) -> vec3f {
     let cell = vec3i(floor((position + (view.eye - lighting.grid_origin)) * lighting.cells_per_unit));
     var list = vec2(0);
     if all(cell >= vec3(0)) && all(cell < lighting.grid_size) {
@@ -70,26 +72,33 @@ fn table_lights(at: Shading, position: vec3f, smooth_normal: vec3f) -> vec3f {
     var light = vec3(0.0);
     for (var i = -lighting.far_lights; i < list.y; i++) {
         let index = select(i32(table_entry(list.x + max(i, 0)).x), 3 * (i + lighting.far_lights), i < 0);
-        light += table_light(index, at, position, smooth_normal);
+        light += table_light(index, at, position, receiver);
     }
     return light;
 }
 
-fn sun_shadow(position: vec3f, smooth_normal: vec3f) -> f32 {
-    if !CASCADES {
-        return shared_shadow(lighting.sun_maps[0], position, smooth_normal);
+// The finest cascade that holds the point has the last word, and then the shared map.
+fn sun_shadow(receiver: Receiver) -> f32 {
+    if CASCADES {
+        var index = 3;
+        for (var i = 2; i >= 0; i--) {
+            let offset = receiver.position - lighting.cascade_spheres[i].xyz;
+            index = select(index, i, dot(offset, offset) < lighting.cascade_spheres[i].w);
+        }
+        let map = lighting.cascades[index];
+        let place = place_in_map(map, receiver);
+        if is_in_map(map, place) && place.z >= 0.0 {
+            return lit_share(cascade_atlas, place);
+        }
     }
-    // The finest cascade that holds the point has the last word.
-    var chosen = vec3(-1.0);
-    for (var i = 3; i >= 0; i--) {
-        let place = place_in_map(lighting.sun_maps[i], position, smooth_normal);
-        chosen = select(chosen, place, is_in_map(lighting.sun_maps[i], place) && place.z >= 0.0);
+    if SUN_SHADOW {
+        return shared_shadow(lighting.sun_map, receiver);
     }
-    return select(1.0, lit_share(cascade_atlas, chosen), chosen.x >= 0.0);
+    return 1.0;
 }
 
-// The premultiplied colour of a point. `smooth_normal` is its normal before any texture bends it.
-fn shade(point: Surface, position: vec3f, smooth_normal: vec3f) -> vec4f {
+// The premultiplied colour of a point.
+fn shade(point: Surface, position: vec3f, receiver: Receiver) -> vec4f {
     var light = point.color.rgb;
     if LIT {
         let at = shading_of(point, towards_eye(position));
@@ -99,14 +108,10 @@ fn shade(point: Surface, position: vec3f, smooth_normal: vec3f) -> vec4f {
         }
         light = light * point.occlusion + point.emissive;
         if SUN {
-            var sunlight = lighting.sun_light;
-            if SUN_SHADOW {
-                sunlight *= sun_shadow(receiver(position, smooth_normal), smooth_normal);
-            }
-            light += sunlight * reflected(at, lighting.to_sun);
+            light += lighting.sun_light * sun_shadow(receiver) * reflected(at, lighting.to_sun);
         }
         if LIGHT_TABLE {
-            light += table_lights(at, position, smooth_normal);
+            light += table_lights(at, position, receiver);
         }
     }
     // What a portal shows has been through the whole way's fog already.

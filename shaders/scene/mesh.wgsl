@@ -34,10 +34,12 @@ fn seen_normal(normal: vec3f, position: vec3f, is_front: bool) -> vec3f {
     return unit_or_zero(select(across, -across, dot(across, towards_eye(position)) < 0.0));
 }
 
-fn outputs_of(point: Surface, position: vec3f, smooth_normal: vec3f, id: u32) -> Outputs {
+// `id_lift` is an instance's id, and the bits of its lift.
+fn outputs_of(point: Surface, position: vec3f, smooth_normal: vec3f, id_lift: vec2u) -> Outputs {
+    let receiver = Receiver(position + smooth_normal * bitcast<f32>(id_lift.y), smooth_normal);
     let distance = select(vec4(0.0), stored_distance(dot(position, view.forward)), WRITE_DISTANCE);
     let normal = select(vec4(0.0), vec4(point.normal, 1.0), WRITE_NORMAL);
-    return Outputs(shade(point, position, smooth_normal), distance, id, normal);
+    return Outputs(shade(point, position, receiver), distance, id_lift.x, normal);
 }
 
 @vertex
@@ -62,11 +64,11 @@ fn plain_varyings(instance: Instance, position: vec3f, normal: vec3f) -> PlainVa
     );
 }
 
-fn plain_outputs(in: PlainVaryings, is_front: bool, id: u32) -> Outputs {
+fn plain_outputs(in: PlainVaryings, is_front: bool, id_lift: vec2u) -> Outputs {
     let position = in.position_metallic.xyz;
     let normal = seen_normal(in.normal_roughness.xyz, position, is_front);
     let point = Surface(in.color, normal, in.position_metallic.w, in.normal_roughness.w, 1.0, vec3(0.0));
-    return outputs_of(point, position, normal, id);
+    return outputs_of(point, position, normal, id_lift);
 }
 
 @vertex
@@ -76,30 +78,31 @@ fn plain_vertex(instance: Instance, @location(7) position: vec3f, @location(8) n
 
 @fragment
 fn plain_fragment(in: PlainVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
-    return plain_outputs(in, is_front, 0u).color;
+    return plain_outputs(in, is_front, vec2(0u)).color;
 }
 
-// The same with an id, for passes that have more outputs than colour.
+// The same with an id and a lift, for passes that have more outputs than colour and for coarse levels of detail.
 struct MeasuredVaryings {
     @invariant @builtin(position) clip: vec4f,
     @location(0) position_metallic: vec4f,
     @location(1) normal_roughness: vec4f,
     @location(2) @interpolate(flat) color: vec4f,
-    @location(3) @interpolate(flat) id: u32,
+    @location(3) @interpolate(flat) id_lift: vec2u,
 }
 
 @vertex
 fn measured_vertex(
     instance: Instance,
-    @location(5) id: u32,
+    @location(5) id_lift: vec2u,
     @location(7) position: vec3f,
     @location(8) normal: vec3f,
 ) -> MeasuredVaryings {
     let plain = plain_varyings(instance, position, normal);
-    return MeasuredVaryings(plain.clip, plain.position_metallic, plain.normal_roughness, plain.color, id);
+    return MeasuredVaryings(plain.clip, plain.position_metallic, plain.normal_roughness, plain.color, id_lift);
 }
 
 @fragment
 fn measured_fragment(in: MeasuredVaryings, @builtin(front_facing) is_front: bool) -> Outputs {
-    return plain_outputs(PlainVaryings(in.clip, in.position_metallic, in.normal_roughness, in.color), is_front, in.id);
+    let plain = PlainVaryings(in.clip, in.position_metallic, in.normal_roughness, in.color);
+    return plain_outputs(plain, is_front, in.id_lift);
 }

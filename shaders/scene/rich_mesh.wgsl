@@ -18,8 +18,8 @@ struct RichVaryings {
     @location(2) color: vec4f,
     @location(3) uvs: vec4f,
     @location(4) tangent: vec4f,
-    // The bits of the emitted light, with the layer of a stacked texture in blue's lowest byte, which a
-    // 16-bit float leaves empty; and the id.
+    // The bits of the emitted light, and the id. A 16-bit float leaves its lowest byte empty: red's and green's hold the
+    // upper half of the lift, and blue's the layer of a stacked texture.
     @location(5) @interpolate(flat) emissive_id: vec4u,
 }
 
@@ -43,7 +43,7 @@ fn widened(end: vec3f, other: vec3f, corner: vec2f) -> vec4f {
 @vertex
 fn rich_vertex(
     instance: Instance,
-    @location(5) id: u32,
+    @location(5) id_lift: vec2u,
     @location(6) emissive: vec4f,
     vertex: RichVertex,
 ) -> RichVaryings {
@@ -55,6 +55,7 @@ fn rich_vertex(
         plain.clip = widened(in_front(end, other), in_front(other, end), vertex.tangent.xy);
     }
     let tangent = vertex.tangent.xyz * mat3x3(instance.row_x.xyz, instance.row_y.xyz, instance.row_z.xyz);
+    let spare_bytes = vec3(id_lift.y >> 24u, (id_lift.y >> 16u) & 255u, u32(emissive.w));
     return RichVaryings(
         plain.clip,
         plain.position_metallic,
@@ -62,7 +63,7 @@ fn rich_vertex(
         plain.color * select(vec4(1.0), vertex.color, COLORS),
         vec4(select(vec2(0.0), vertex.uv0, UV0), select(vec2(0.0), vertex.uv1, UV1)),
         select(vec4(0.0), vec4(tangent, select(1.0, -1.0, MIRRORED) * vertex.tangent.w), TANGENTS),
-        vec4(bitcast<vec3u>(emissive.rgb) | vec3(0u, 0u, u32(emissive.w)), id),
+        vec4(bitcast<vec3u>(emissive.rgb) | spare_bytes, id_lift.x),
     );
 }
 
@@ -98,5 +99,6 @@ fn rich_fragment(in: RichVaryings, @builtin(front_facing) is_front: bool) -> Out
     if MASK && point.color.a < material.alpha_cutoff {
         discard;
     }
-    return outputs_of(point, position, normal, in.emissive_id.w);
+    let lift = (in.emissive_id.x << 24u) | ((in.emissive_id.y & 255u) << 16u);
+    return outputs_of(point, position, normal, vec2(in.emissive_id.w, lift));
 }

@@ -1,6 +1,7 @@
 //! What all pixel tests share.
 //!
-//! The device has wgpu's default limits, or WebGL2's if `MANYVIEW_TEST_LIMITS` is `webgl2`.
+//! The device has wgpu's default limits, or WebGL2's if `MANYVIEW_TEST_LIMITS` is `webgl2`. It is on the software
+//! adapter, or on a GPU if `MANYVIEW_TEST_ADAPTER` is `gpu`.
 
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
@@ -14,9 +15,13 @@ pub(crate) const BLUE: Color = Color::rgb(0.0, 0.0, 1.0);
 pub(crate) fn new_gpu() -> Gpu {
     // Vulkan's validation layers report there.
     _ = env_logger::try_init_from_env(env_logger::Env::new().default_filter_or("wgpu_hal::vulkan=error"));
-    let is_webgl2 = std::env::var("MANYVIEW_TEST_LIMITS").is_ok_and(|limits| limits == "webgl2");
+    let is_set = |name, value| std::env::var(name).is_ok_and(|found| found == value);
+    let (is_webgl2, is_hardware) = (is_set("MANYVIEW_TEST_LIMITS", "webgl2"), is_set("MANYVIEW_TEST_ADAPTER", "gpu"));
     let limits = if is_webgl2 { wgpu::Limits::downlevel_webgl2_defaults() } else { wgpu::Limits::default() };
-    Gpu::with_limits(AdapterChoice::Software, limits).expect("the tests need a software adapter; see the README")
+    let choice = if is_hardware { AdapterChoice::Best } else { AdapterChoice::Software };
+    let gpu = Gpu::with_limits(choice, limits).expect("the tests need a software adapter; see the README");
+    assert_eq!(gpu.is_software(), !is_hardware, "the adapter is {}", gpu.adapter.get_info().name);
+    gpu
 }
 
 pub(crate) fn gpu() -> &'static Gpu {

@@ -4,6 +4,7 @@
 //! the [`Mesh`]es, [`Material`]s and [`Texture`]s that they share; a [`Viewport`] says where a camera's picture goes.
 
 mod animation;
+mod bulge;
 mod camera;
 mod canvas;
 mod color;

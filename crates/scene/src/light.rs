@@ -55,10 +55,12 @@ pub struct Shadows {
     /// The layers that cast, whether or not a view draws them. Default: all.
     pub casters: Layers,
     /// The side of each map in texels: a power of two from 64 to 8192. `None`, the default, is 2048 for a sun, 1024 for
-    /// a spot light or a cascade, and 512 for each of a point light's six faces.
+    /// a spot light or a cascade, and 512 for each of a point light's six faces. A sun with a size of its own gets
+    /// cascades only if it asks for them.
     pub map_size: Option<u32>,
     /// For the scene's first sun: shadows reach this far from each camera, in four cascades that are fitted and drawn
-    /// for each view. `None`, the default, fits one map around all casters and shares it between the views.
+    /// for each view. `None`, the default, fits one map around all casters and shares it between the views;
+    /// where the world is too large for that map, cascades sharpen it near each camera.
     pub cascade_distance: Option<f32>,
 }
 

@@ -1,5 +1,7 @@
 //! Meshes, and the bounds derived from them.
 
+use std::sync::OnceLock;
+
 use glam::{Mat3, Vec2, Vec3, Vec4};
 
 use crate::{SceneError, error::require};
@@ -131,6 +133,12 @@ impl Mesh {
         (0..count).map(|corner| self.indices.get(corner).copied().unwrap_or(corner as u32))
     }
 
+    /// The vertices of each primitive of `N` corners.
+    pub(crate) fn primitives<const N: usize>(&self) -> impl Iterator<Item = [usize; N]> + '_ {
+        let mut corners = self.corners();
+        (0..corners.len() / N).map(move |_| std::array::from_fn(|_| corners.next().unwrap_or(0) as usize))
+    }
+
     fn levels(&self) -> impl Iterator<Item = &Self> + Clone {
         (0..=self.lods.len()).map(|level| self.level(level))
     }
@@ -217,6 +225,8 @@ pub(crate) struct MeshBounds {
     pub(crate) joints: Vec<Option<Sphere>>,
     /// The longest displacement of each morph target.
     pub(crate) morphs: Vec<f32>,
+    /// How far the mesh [stands out](crate::bulge) over each coarser level. Only shadows ask for that.
+    pub(crate) bulges: Vec<OnceLock<Vec3>>,
 }
 
 impl MeshBounds {
@@ -239,6 +249,7 @@ impl MeshBounds {
             sphere: Sphere::around(mesh.levels().flat_map(|level| &level.positions).map(point)),
             joints: moved.iter().map(|positions| Sphere::around(positions.iter().map(point))).collect(),
             morphs,
+            bulges: vec![OnceLock::new(); mesh.lods.len()],
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Rays, and what they hit.
 
-use glam::{DVec3, Vec3};
+use glam::{DMat3, DVec3, Vec3};
 
 use crate::NodeId;
 
@@ -43,6 +43,35 @@ impl Ray {
 
     pub(crate) fn reaches(&self, distance: f64) -> bool {
         distance.is_finite() && (self.near..=self.far).contains(&distance)
+    }
+}
+
+/// Where the Z axis crosses a triangle.
+///
+/// In a frame where a ray is that axis, neighbours work out their shared edge from the same numbers, so no ray slips
+/// between them; and a mesh's matrix need not have an inverse.
+pub(crate) struct Crossing {
+    pub(crate) distance: f64,
+    /// Of each corner.
+    pub(crate) shares: DVec3,
+    /// Whether the corners run counter-clockwise as the ray sees them.
+    pub(crate) is_front: bool,
+}
+
+impl Crossing {
+    /// The rotation that takes a unit direction to +Z.
+    pub(crate) fn frame(direction: DVec3) -> DMat3 {
+        let across = direction.any_orthonormal_vector();
+        DMat3::from_cols(across, direction.cross(across), direction).transpose()
+    }
+
+    #[inline]
+    pub(crate) fn of([a, b, c]: [DVec3; 3]) -> Option<Self> {
+        let area = |from: DVec3, to: DVec3| from.truncate().perp_dot(to.truncate());
+        let areas = DVec3::new(area(b, c), area(c, a), area(a, b));
+        let (whole, is_beside) = (areas.element_sum(), areas.min_element() < 0.0 && areas.max_element() > 0.0);
+        let distance = || areas.dot(DVec3::new(a.z, b.z, c.z)) / whole;
+        (!is_beside).then(|| Self { distance: distance(), shares: areas / whole, is_front: whole < 0.0 })
     }
 }
 

@@ -172,11 +172,28 @@ fn a_convex_thing_does_not_shade_itself() {
 
 #[test]
 fn a_coarse_level_of_detail_is_not_in_the_shadow_of_the_fine_one() {
-    let mut coarse = Mesh::sphere();
-    coarse.positions.iter_mut().for_each(|at| *at *= 0.95);
+    let mut shrunk = Mesh::sphere();
+    shrunk.positions.iter_mut().for_each(|at| *at *= 0.7);
+    let corners = [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z, Vec3::Y, Vec3::NEG_Y].map(|axis| axis / 2.0);
+    let octahedron = Mesh::triangles(corners, (0..4).flat_map(|i| [i, 4, (i + 1) % 4, i, (i + 1) % 4, 5]));
+    // Vertex colours take it through the other vertex shader.
+    let tinted = octahedron.clone().with_colors([[1.0, 0.5, 0.5, 1.0]; 6]);
     for light in [sun(Shadows::default(), SLANT), point([-2.0, 0.7, 1.0])] {
-        assert_unshaded(light, Mesh::sphere().with_lod(100.0, coarse.clone()));
+        for coarse in [&shrunk, &octahedron, &tinted] {
+            assert_unshaded(light.clone(), Mesh::sphere().with_lod(1000.0, coarse.clone()));
+        }
     }
+}
+
+#[test]
+fn coarse_ground_under_a_fine_mound_takes_only_the_shadows_of_others() {
+    let mut yard = Yard::new(sun(Shadows::default(), [0.3, -1.0, 0.0]), 20.0, &[[0.0, 0.0]]);
+    yard.scene.set_position(yard.cubes[0], [0.0, 2.5, 0.0]).unwrap();
+    let mut mound = Mesh::plane();
+    mound.positions.iter_mut().for_each(|at| at.y = 0.1);
+    let mesh = yard.scene.add_mesh(mound.with_lod(1e6, Mesh::plane())).unwrap();
+    yard.scene.edit(yard.floor, |node| node.mesh = Some(mesh)).unwrap();
+    yard.assert_shadows(0.08);
 }
 
 #[test]
@@ -249,10 +266,70 @@ fn cascades_stay_sharp_in_a_wide_world_and_each_view_is_as_alone() {
     let far = add_camera(&mut yard.scene, [3002.0, 2.0, 3.0], [3000.0, 0.0, 0.0]);
     let views = [(yard.camera, 0.0), (far, 32.0)]
         .map(|(camera, x)| Viewport::new(x as usize, camera, [x, 0.0, 32.0, 64.0]).clear(BLUE));
-    let alone = views.clone().map(|view| measured(&mut yard.scene, &[view]).0);
-    assert_pixels(&measured(&mut yard.scene, &views).0, |x, y| at(&alone[x as usize / 32], x, y));
+    for shadows in [Shadows::default(), Shadows::default().cascaded(40.0)] {
+        yard.edit_shadows(Some(shadows));
+        let alone = views.clone().map(|view| measured(&mut yard.scene, &[view]).0);
+        assert_pixels(&measured(&mut yard.scene, &views).0, |x, y| at(&alone[x as usize / 32], x, y));
+    }
     yard.camera = add_camera(&mut yard.scene, [3001.0, 5.0, 2.0], [3000.5, 0.0, 0.0]);
     yard.assert_shadows(0.08);
+}
+
+/// Ways for a world to be too large for one map, around cubes at the origin.
+fn wide_worlds(shadows: Shadows) -> [Yard; 3] {
+    let yard =
+        |side, far: &[[f32; 2]]| Yard::new(sun(shadows, SLANT), side, &[&[[0.0, 0.0], [2.0, -1.5]], far].concat());
+    let (mut tiled, mut with_sea) = (yard(100.0, &[]), yard(2000.0, &[]));
+    for tile in (0..49).filter(|&tile| tile != 24) {
+        let floor = add_floor(&mut tiled.scene, 100.0, Material::default());
+        tiled.scene.set_position(floor, [tile % 7 - 3, 0, tile / 7 - 3].map(|step| step as f32 * 100.0)).unwrap();
+    }
+    let sea = add_floor(&mut with_sea.scene, 3000.0, Material::default());
+    with_sea.scene.set_position(sea, [0.0, -5.0, 0.0]).unwrap();
+    [tiled, with_sea, yard(8000.0, &[[3000.0, 0.0], [0.0, -3000.0]])]
+}
+
+#[test]
+fn a_world_too_large_for_one_map_has_sharp_shadows_by_default() {
+    for mut yard in wide_worlds(Shadows::default()) {
+        yard.camera = add_camera(&mut yard.scene, [1.6, 1.4, 1.2], [0.9, 0.0, 0.3]);
+        yard.assert_shadows(0.15);
+        let isometric = Node::camera(Camera::orthographic(5.0)).at([60.0, 80.0, 60.0]).looking_at(Vec3::ZERO);
+        yard.camera = yard.scene.add(isometric).unwrap();
+        yard.assert_shadows(0.15);
+    }
+}
+
+#[test]
+fn beyond_its_cascades_a_view_has_the_shared_map() {
+    let [mut yard, ..] = wide_worlds(Shadows::default());
+    let mut fixed = Shadows::default();
+    fixed.map_size = Some(2048);
+    yard.scene.edit(yard.cubes[0], |node| node.transform.scale = Vec3::splat(60.0)).unwrap();
+    yard.camera = add_camera(&mut yard.scene, [0.0, 150.0, 100.0], Vec3::ZERO);
+    let refined = yard.picture();
+    yard.edit_shadows(Some(fixed));
+    assert_same(&yard.picture(), &refined);
+    yard.edit_shadows(None);
+    assert_ne!(yard.picture().pixels, refined.pixels);
+}
+
+#[test]
+fn cascades_come_unasked_only_where_they_help() {
+    let mut fixed = Shadows::default();
+    fixed.map_size = Some(1024);
+    let still_maps =
+        |yard: &mut Yard| [(); 2].map(|()| measured(&mut yard.scene, &[whole(yard.camera)]).1.shadow_maps)[1];
+    let [mut wide, ..] = wide_worlds(Shadows::default());
+    assert!((1..=4).contains(&still_maps(&mut wide)));
+    assert_eq!(still_maps(&mut wide_worlds(fixed)[0]), 0, "a sun with a size keeps to it");
+
+    let map = Node::camera(Camera::orthographic(200.0)).at([0.0, 80.0, 0.0]).facing(Vec3::NEG_Y);
+    let close = std::mem::replace(&mut wide.camera, wide.scene.add(map).unwrap());
+    assert_eq!(still_maps(&mut wide), 0, "its pixels are wider than the texels");
+    wide.camera = close;
+    wide.cubes.iter().for_each(|&cube| wide.scene.remove(cube).unwrap());
+    assert_eq!(still_maps(&mut wide), 0, "no caster is small");
 }
 
 #[test]

@@ -102,7 +102,9 @@ impl PipelineKey {
     fn entry_points(&self) -> (&'static str, Option<&'static str>) {
         match self.program {
             Program::Mesh if self.features.intersects(Features::RICH) => ("rich_vertex", Some("rich_fragment")),
-            Program::Mesh if !self.pass.outputs.is_empty() => ("measured_vertex", Some("measured_fragment")),
+            Program::Mesh if !self.pass.outputs.is_empty() || self.features.contains(Features::COARSE) => {
+                ("measured_vertex", Some("measured_fragment"))
+            }
             Program::Mesh if self.pass.color.is_some() => ("plain_vertex", Some("plain_fragment")),
             Program::Mesh => ("depth_vertex", None),
             Program::Clear => ("clear_vertex", Some("clear_fragment")),
@@ -159,7 +161,7 @@ impl PipelineKey {
 
 fn create(device: &wgpu::Device, layouts: &Layouts, module: &wgpu::ShaderModule, key: PipelineKey) -> RenderPipeline {
     const INSTANCE: [VertexAttribute; 7] = wgpu::vertex_attr_array![
-        0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Float32x4, 4 => Unorm16x2, 5 => Uint32, 6 => Float16x4,
+        0 => Float32x4, 1 => Float32x4, 2 => Float32x4, 3 => Float32x4, 4 => Unorm16x2, 5 => Uint32x2, 6 => Float16x4,
     ];
     let (vertex_entry, fragment_entry) = key.entry_points();
     let Layouts { uniforms, lighting, material, stage } = layouts;

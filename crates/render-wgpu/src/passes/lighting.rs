@@ -1,9 +1,6 @@
 //! Bringing lights and shadow maps up to date for a pass.
 
-use manyview_scene::{
-    Lens, LightKind, Texels,
-    derived::{PlacedLight, Worlds},
-};
+use manyview_scene::{Texels, derived::Worlds};
 use wgpu::{BindGroup, LoadOp, StoreOp, TextureView};
 
 use super::{Call, Result, shot::Placement};
@@ -15,9 +12,10 @@ use crate::{
         tape::{Pass, Slot},
     },
     plan::{
+        cascades::Cascades,
         features::Features,
         list::Role,
-        shadow_maps::{Map, cascades},
+        shadow_maps::Map,
         shots::{Purpose, Request},
         uniforms::LightingUniform,
         views::View,
@@ -42,13 +40,26 @@ pub(super) struct Light {
 }
 
 impl Call<'_> {
-    /// `None` if the shot draws nothing that is lit.
+    /// Brings the lights up to date that some shot needs.
+    pub(super) fn refresh_lights(&mut self) -> Result {
+        for view in &self.plan.views {
+            if let Some(worlds) = view.shots.clone().find_map(|shot| self.lights_of(view, shot)) {
+                self.store.lighting.refresh_set(self.gpu, self.scene, &mut self.store.list, worlds)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The key of a shot's set of lights; `None` if it draws nothing that is lit.
+    fn lights_of(&self, view: &View, shot: u32) -> Option<Worlds> {
+        let is_lit = view.has_color && self.shots.shots[shot as usize].features.contains(Features::LIT);
+        is_lit.then(|| self.store.lighting.set_for(view.worlds))
+    }
+
     pub(super) fn light_key(&self, view: &View, shot: u32) -> Option<LightKey> {
-        let lighting = &self.store.lighting;
-        (view.has_color && self.shots.shots[shot as usize].features.contains(Features::LIT)).then_some(LightKey {
-            worlds: if lighting.depends_on_world { view.worlds } else { Worlds::Shared },
-            cascades_for: lighting.has_cascades.then_some(shot),
-        })
+        let (worlds, camera) = (self.lights_of(view, shot)?, &self.shots.shots[shot as usize].lens);
+        let cascading = self.store.lighting.sets.get(&worlds)?.cascading.as_ref();
+        Some(LightKey { worlds, cascades_for: cascading.is_some_and(|sun| sun.concerns(camera)).then_some(shot) })
     }
 
     pub(super) fn bind_light(&mut self, light: Option<&Light>) -> Result {
@@ -75,28 +86,19 @@ impl Call<'_> {
     }
 
     fn light_from(&mut self, set: &mut LightSet, key: LightKey) -> Result<Light> {
-        let (scene, lighting) = (self.scene, &mut self.store.lighting);
-        let revisions = [scene.lights_revision(), if lighting.has_shadows { scene.items_revision() } else { 0 }];
-        if set.revisions != Some(revisions) {
-            set.lights.clear();
-            set.lights.extend(scene.lights(key.worlds));
-            set.first_sun = set.lights.iter().position(|light| light.light.kind == LightKind::Sun);
-            let max_side = self.gpu.limits.max_texture_dimension_2d;
-            set.maps.fit((scene, &mut self.store.list, key.worlds), &set.lights, set.first_sun, max_side);
-            set.describe(self.gpu, &mut lighting.table)?;
-            set.revisions = Some(revisions);
-        }
-        if !set.maps.maps.is_empty() && lighting.checked != Some((key.worlds, revisions)) {
+        let (scene, wanted) = (self.scene, Some((key.worlds, set.revisions)));
+        if !set.maps.maps.is_empty() && self.store.lighting.checked != wanted {
             let will_last = self.draw_shared_maps(set, key.worlds)?;
-            self.store.lighting.checked = will_last.then_some((key.worlds, revisions));
+            self.store.lighting.checked = wanted.filter(|_| will_last);
         }
 
         let ambient = scene.ambient();
         let mut uniform = LightingUniform { ambient: [ambient.r, ambient.g, ambient.b], ..set.uniform };
         let mut features = set.features;
-        if let Some((sun, shot)) = set.first_sun.zip(key.cascades_for) {
-            let camera = self.shots.shots[shot as usize].lens;
-            features |= self.draw_cascades(&set.lights[sun], &camera, key.worlds, &mut uniform)?;
+        if let Some((sun, shot)) = set.cascading.zip(key.cascades_for) {
+            let camera = &self.shots.shots[shot as usize].lens;
+            let cascades = sun.fit(scene, key.worlds, camera, self.gpu.limits.max_texture_dimension_2d);
+            features |= self.draw_cascades(&cascades, key.worlds, &mut uniform)?;
         }
         let lighting = &mut self.store.lighting;
         if let Some(settings) = scene.environment() {
@@ -164,25 +166,21 @@ impl Call<'_> {
 
     fn draw_cascades(
         &mut self,
-        sun: &PlacedLight,
-        camera: &Lens,
+        cascades: &Cascades,
         worlds: Worlds,
         uniform: &mut LightingUniform,
     ) -> Result<Features> {
-        let Some(shadows) = sun.light.shadows.filter(|shadows| shadows.cascade_distance.is_some()) else {
-            return Ok(Features::empty());
-        };
-        let (maps, size) = cascades(sun, shadows, camera, self.gpu.limits.max_texture_dimension_2d);
+        let Some(size) = cascades.atlas() else { return Ok(Features::empty()) };
+        cascades.describe(size, uniform);
         self.notes.cascades.take().inspect(|last| self.scratch.give_back(last));
         let atlas = self.scratch.take(self.gpu, TextureShape::canvas(size, DEPTH))?;
         self.begin_shadow_pass(&atlas, LoadOp::Clear(0.0));
         self.notes.cascades = Some(atlas);
-        for (map, for_shader) in maps.iter().flatten().zip(&mut uniform.sun_maps) {
-            *for_shader = map.for_shader(size);
+        for map in cascades.maps() {
             let shot = self.shoot_casters(map, worlds);
             self.draw_map(shot, map, false)?;
         }
-        Ok(Features::SUN_SHADOW | Features::CASCADES)
+        Ok(Features::CASCADES)
     }
 
     fn shoot_casters(&mut self, map: &Map, worlds: Worlds) -> u32 {

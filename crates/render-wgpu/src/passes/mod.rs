@@ -103,6 +103,7 @@ impl Call<'_> {
                 self.tape.report_loss(&self.store.lighting.lost);
             }
         }
+        self.refresh_lights()?;
         plan.order.sequence.iter().try_for_each(|&canvas| self.draw_canvas(canvas, target))
     }
 

@@ -36,6 +36,7 @@ bitflags::bitflags! {
         const MIRRORED_VIEW = 1 << 20;
         const FOG = 1 << 21;
         const SUN = 1 << 22;
+        /// The first sun has a shared map.
         const SUN_SHADOW = 1 << 23;
         const CASCADES = 1 << 24;
         /// There are lights beside the first sun.
@@ -71,7 +72,7 @@ bitflags::bitflags! {
         const STACKED = 1 << 41;
         /// A distance is written as its float's four bytes, as not every device can draw to 32-bit floats.
         const DISTANCE_BYTES = 1 << 42;
-        /// The geometry is a coarser level of detail than the one that casts its shadow.
+        /// The geometry lies beneath the finer level of detail that casts its shadow.
         const COARSE = 1 << 43;
         /// The shader averages some texture over each pixel's footprint.
         const AVERAGED = 1 << 44;
@@ -88,6 +89,7 @@ impl Features {
     pub(crate) const NOT_IN_WGSL: Self = Self::all_of([
         Self::EMISSIVE,
         Self::CUSTOM,
+        Self::COARSE,
         Self::NO_DEPTH_TEST,
         Self::MIRRORED_VIEW,
         Self::WRITE_ID,

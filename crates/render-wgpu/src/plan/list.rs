@@ -94,6 +94,8 @@ pub(crate) struct RenderList {
     pub(crate) bindings: Vec<Binding>,
     binding_places: FxHashMap<u64, u32>,
     pub(crate) stacks: Stacks,
+    /// Whether any light has shadows.
+    pub(crate) has_shadows: bool,
 }
 
 impl RenderList {

@@ -1,6 +1,7 @@
 //! What to draw, as plain data. Nothing here touches wgpu, so all of it runs without a device.
 
 pub(crate) mod area;
+pub(crate) mod cascades;
 pub(crate) mod coverage;
 pub(crate) mod features;
 pub(crate) mod light_table;

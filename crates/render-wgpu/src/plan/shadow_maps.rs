@@ -1,13 +1,13 @@
 //! Where shadow maps look from, and where they lie in their atlas.
 //!
-//! A map is a shot like any view's, drawn into one tile. Shared maps depend on the lights and their casters alone, and
-//! cascades on one camera alone, so no view's shadows depend on another view.
+//! A map is a shot like any view's, drawn into one tile. Shared maps depend on the lights and their casters alone, so no
+//! view's shadows depend on another view.
 
 use std::f64::consts::FRAC_PI_2;
 
-use glam::{DAffine3, DMat3, DMat4, DVec2, DVec3, DVec4, I64Vec2, Vec3, dcamera::rh::proj::directx};
+use glam::{DAffine3, DMat3, DMat4, DVec3, DVec4, I64Vec2, Vec3, dcamera::rh::proj::directx};
 use manyview_scene::{
-    Layers, Lens, LightKind, Shadows, Transform,
+    Layers, Lens, LightKind, Transform,
     derived::{PlacedLight, Query, Settled, Worlds},
 };
 
@@ -22,8 +22,6 @@ use super::{
 const BORDER: f64 = 6.0;
 const NEAR: f64 = 0.01;
 const MAX_SHARED_ATLAS: u32 = 8192;
-/// Where each cascade ends, as a share of the whole distance.
-const CASCADE_ENDS: [f64; 4] = [0.05, 0.15, 0.4, 1.0];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Map {
@@ -75,6 +73,8 @@ pub(crate) struct SharedMaps {
     /// For each light, its first map and how many it has.
     pub(crate) of_light: Vec<(u32, u32)>,
     pub(crate) atlas: [u32; 2],
+    /// What the first sun's map is fitted around.
+    pub(crate) sun_extent: Option<Extent>,
     sun_fit: SunFit,
 }
 
@@ -101,8 +101,8 @@ impl SharedMaps {
         next.iter_mut().rev().fold(0, |start, size| start + std::mem::replace(size, start));
         self.maps.clear();
         self.of_light.clear();
-        self.atlas = [0; 2];
-        for (light, (count, side)) in lights.iter().zip(wanted(halvings)) {
+        self.sun_extent = None;
+        for (index, (light, (count, side))) in lights.iter().zip(wanted(halvings)).enumerate() {
             let first = self.maps.len();
             let casters = light.light.shadows.unwrap_or_default().casters;
             for face in 0..count {
@@ -113,7 +113,9 @@ impl SharedMaps {
                     LightKind::Sun => {
                         let (query, axes) =
                             (Query { sight: None, layers: casters, worlds }, axes_facing(light.direction));
-                        self.sun_fit.extent(scene, list, query, axes).and_then(|extent| around(extent, axes, side))
+                        let extent = self.sun_fit.extent(scene, list, query, axes);
+                        self.sun_extent = if first_sun == Some(index) { extent } else { self.sun_extent };
+                        extent.and_then(|extent| around(extent, axes, side))
                     }
                     LightKind::Spot { outer, .. } if count == 1 => cone(light, light.direction, outer.into(), side),
                     _ => cone(
@@ -135,12 +137,12 @@ impl SharedMaps {
 }
 
 /// The texel that is `position` steps along the Z-order curve.
-fn z_order(position: u64) -> I64Vec2 {
+pub(super) fn z_order(position: u64) -> I64Vec2 {
     let gather = |bits: u64| (0..16).map(|bit| (bits >> (2 * bit) & 1) << bit).sum::<u64>() as i64;
     I64Vec2::new(gather(position), gather(position >> 1))
 }
 
-fn axes_facing(direction: Vec3) -> DMat3 {
+pub(super) fn axes_facing(direction: Vec3) -> DMat3 {
     DMat3::from_quat(Transform::IDENTITY.facing(direction, Vec3::Y).rotation.as_dquat().normalize())
 }
 
@@ -160,7 +162,7 @@ fn cone(light: &PlacedLight, direction: Vec3, half_angle: f64, side: u32) -> Opt
 
 /// A sun's lens on a box in its own axes. Its size changes in steps and it moves by whole texels, so that the edges of
 /// shadows do not crawl as the box changes.
-fn parallel(axes: DMat3, center: DVec3, radius: f64, depths: [f64; 2], side: u32) -> Option<Lens> {
+pub(super) fn parallel(axes: DMat3, center: DVec3, radius: f64, depths: [f64; 2], side: u32) -> Option<Lens> {
     let half = (((radius.max(1e-6) / inner_share(side)).log2() * 4.0).ceil() / 4.0).exp2();
     let texel = 2.0 * half / f64::from(side);
     let eye = ((center.truncate() / texel).round() * texel).extend(center.z);
@@ -171,40 +173,4 @@ fn parallel(axes: DMat3, center: DVec3, radius: f64, depths: [f64; 2], side: u32
 fn around(extent: Extent, axes: DMat3, side: u32) -> Option<Lens> {
     let half_depth = (extent.max.z - extent.min.z) / 2.0;
     parallel(axes, extent.min.midpoint(extent.max), extent.width() / 2.0, [-half_depth, half_depth], side)
-}
-
-/// A sun's four cascades for one camera, and the size of their atlas.
-pub(crate) fn cascades(
-    sun: &PlacedLight,
-    shadows: Shadows,
-    camera: &Lens,
-    max_side: u32,
-) -> ([Option<Map>; 4], [u32; 2]) {
-    let side = shadows.map_size.unwrap_or(1024).min(1 << (max_side.ilog2() - 1));
-    let (axes, distance) = (axes_facing(sun.direction), f64::from(shadows.cascade_distance.unwrap_or(0.0)));
-    // The corners of the picture at a distance, from the rows of the projection that a tilted near plane leaves alone.
-    let [x, y, w] = [0, 1, 3].map(|row| camera.clip_from_view.row(row));
-    let corner = |ndc: DVec2, depth: f64| {
-        let (a, b) = (x - w * ndc.x, y - w * ndc.y);
-        let planes = glam::DMat2::from_cols(DVec2::new(a.x, b.x), DVec2::new(a.y, b.y));
-        (planes.inverse() * DVec2::new(a.z * depth - a.w, b.z * depth - b.w)).extend(-depth)
-    };
-    let maps = std::array::from_fn(|index| {
-        let start = index.checked_sub(1).map_or(0.0, |before| CASCADE_ENDS[before]);
-        let corners: [DVec3; 8] = std::array::from_fn(|corner_index| {
-            let ndc = DVec2::new([-1.0, 1.0][corner_index & 1], [-1.0, 1.0][corner_index >> 1 & 1]);
-            corner(ndc, distance * [start, CASCADE_ENDS[index]][corner_index >> 2])
-        });
-        // A sphere keeps its size as the camera turns.
-        let center = corners.iter().sum::<DVec3>() / 8.0;
-        let radius = corners.iter().map(|corner| corner.distance(center)).fold(0.0, f64::max);
-        let center = axes.transpose() * camera.world_from_view().transform_point3(center);
-        let lens = parallel(axes, center, radius, [-100.0 * distance - radius, radius], side)?;
-        Some(Map {
-            lens,
-            casters: shadows.casters,
-            tile: Area::of_size([side; 2]).moved(z_order(index as u64) * i64::from(side)),
-        })
-    });
-    (maps, [2 * side; 2])
 }

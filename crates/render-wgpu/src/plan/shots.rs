@@ -139,9 +139,11 @@ impl Shots {
             if purpose == Purpose::Casters {
                 signature = signature.wrapping_add(hash((scene.item_revision(item), look.revision)));
             }
+            let is_coarse = draw.features.contains(Features::COARSE);
+            let lift = if is_coarse { scene.bulge(item, draw.geometry.level.into()) } else { 0.0 };
             let key = sort_key(item, &draw, &look, || (offset + bounds.center).dot(back));
             self.keys.push(key << PLACE_BITS | self.found.len() as u128);
-            self.found.push((draw, instance(item, &look, linear, offset)));
+            self.found.push((draw, instance(item, &look, linear, offset, lift)));
         });
 
         let first = self.batches.len();
@@ -197,7 +199,8 @@ fn draw_of(scene: Settled<'_>, list: &mut RenderList, item: &Item, request: &Req
         let mesh = scene.mesh(mesh)?;
         level = scene.level(item, mesh, request.lens);
         shape.features = Features::of_mesh(Some(mesh.level(level)).filter(|mesh| !mesh.positions.is_empty())?);
-        shape.features |= Features::COARSE.when(level > 0 && casts(item, look.features));
+        shape.features |= Features::COARSE
+            .when(level > 0 && list.has_shadows && look.features.contains(Features::LIT) && casts(item, look.features));
     }
     let mut features = look.features | shape.features | Features::PORTAL.when(item.is_portal);
     if features.contains(Features::WIDE) {
@@ -244,7 +247,8 @@ fn sort_key(item: &Item, draw: &Draw, look: &Look, nearness: impl FnOnce() -> f3
 }
 
 #[inline]
-fn instance(item: &Item, look: &Look, linear: Mat3, offset: Vec3) -> Instance {
+fn instance(item: &Item, look: &Look, linear: Mat3, offset: Vec3, lift: f32) -> Instance {
     let rows = [0, 1, 2].map(|row| [linear.x_axis[row], linear.y_axis[row], linear.z_axis[row], offset[row]]);
-    Instance { rows, color: look.color, finish: look.finish, id: item.object_id, emissive_layer: look.emissive_layer }
+    let Look { color, finish, emissive_layer, .. } = *look;
+    Instance { rows, color, finish, id: item.object_id, lift, emissive_layer }
 }

@@ -21,13 +21,17 @@ const SMALL_SHARE: f32 = 1.0 / 8.0;
 pub(crate) struct Extent {
     pub(crate) min: DVec3,
     pub(crate) max: DVec3,
+    /// The diameter of the smallest thing in it.
+    pub(crate) smallest: f64,
 }
 
 impl Extent {
-    const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
+    const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY, smallest: f64::INFINITY };
 
     fn add(&mut self, center: DVec3, radius: f32) {
-        (self.min, self.max) = (self.min.min(center - f64::from(radius)), self.max.max(center + f64::from(radius)));
+        let radius = f64::from(radius);
+        (self.min, self.max) = (self.min.min(center - radius), self.max.max(center + radius));
+        self.smallest = self.smallest.min(2.0 * radius);
     }
 
     /// The longer of the sides that the sun sees.
@@ -79,8 +83,11 @@ impl SunFit {
             }
         });
         let margin = (all.width() * LEAST_SHARE - others.width()).max(0.0) / 2.0;
-        let narrow =
-            Extent { min: (others.min - margin).with_z(all.min.z), max: (others.max + margin).with_z(all.max.z) };
+        let narrow = Extent {
+            min: (others.min - margin).with_z(all.min.z),
+            max: (others.max + margin).with_z(all.max.z),
+            ..all
+        };
         Some(if (0.0..all.width() / 2.0).contains(&others.width()) { narrow } else { all })
     }
 

@@ -61,7 +61,9 @@ shader_structs! {
         first_cell: i32,
         environment_turn: [f32; 4],
         harmonics: [[f32; 4]; 9],
-        sun_maps: [ShadowMap; 4],
+        sun_map: ShadowMap,
+        cascade_spheres: [[f32; 4]; 4],
+        cascades: [ShadowMap; 4],
     }
 
     struct TextureUse {
@@ -106,6 +108,8 @@ pub(crate) struct Instance {
     /// Metallic and roughness, as fractions of `u16::MAX`.
     pub(crate) finish: [u16; 2],
     pub(crate) id: u32,
+    /// How far above its surface it takes its shadows.
+    pub(crate) lift: f32,
     /// The emitted light, and the layer of a stacked texture.
     pub(crate) emissive_layer: [half::f16; 4],
 }

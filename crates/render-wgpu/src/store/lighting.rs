@@ -3,7 +3,7 @@
 use std::sync::{Arc, atomic::AtomicBool};
 
 use manyview_scene::{
-    TextureId,
+    LightKind, TextureId,
     derived::{PlacedLight, Settled, Worlds},
 };
 use rustc_hash::FxHashMap;
@@ -14,8 +14,10 @@ use crate::{
     RenderError,
     device::{Context, Replaceable, TextureShape},
     plan::{
+        cascades::Cascading,
         features::Features,
         light_table::{LightTable, ROW},
+        list::RenderList,
         shadow_maps::{Map, SharedMaps},
         uniforms::LightingUniform,
     },
@@ -24,9 +26,9 @@ use crate::{
 /// The lights of some worlds.
 #[derive(Default)]
 pub(crate) struct LightSet {
-    pub(crate) lights: Vec<PlacedLight>,
-    pub(crate) first_sun: Option<usize>,
+    lights: Vec<PlacedLight>,
     pub(crate) maps: SharedMaps,
+    pub(crate) cascading: Option<Cascading>,
     pub(crate) uniform: LightingUniform,
     pub(crate) features: Features,
     pub(crate) table: Replaceable,
@@ -38,18 +40,17 @@ pub(crate) struct LightSet {
 #[derive(Default)]
 pub(crate) struct Lighting {
     pub(crate) sets: FxHashMap<Worlds, LightSet>,
-    pub(crate) table: LightTable,
+    table: LightTable,
     lights_seen: u64,
     pub(crate) has_shadows: bool,
-    pub(crate) has_cascades: bool,
     /// Whether views of different worlds can be lit differently.
-    pub(crate) depends_on_world: bool,
+    depends_on_world: bool,
 
     pub(crate) atlas: Option<TextureView>,
     /// What each tile of the atlas shows: its map, and the signature of its casters.
     pub(crate) drawn: Vec<(Map, u64)>,
     /// The set and the revisions that the atlas was last checked for.
-    pub(crate) checked: Option<(Worlds, [u64; 2])>,
+    pub(crate) checked: Option<(Worlds, Option<[u64; 2]>)>,
     /// Raised if commands that drew something lasting were never submitted.
     pub(crate) lost: Arc<AtomicBool>,
 
@@ -61,9 +62,7 @@ pub(crate) struct Lighting {
 impl Lighting {
     pub(crate) fn begin_call(&mut self, gpu: &mut Context, scene: Settled<'_>) {
         if std::mem::replace(&mut self.lights_seen, scene.lights_revision()) != self.lights_seen {
-            let shadows = || scene.lights(Worlds::All).filter_map(|light| light.light.shadows);
-            self.has_shadows = shadows().next().is_some();
-            self.has_cascades = shadows().any(|shadows| shadows.cascade_distance.is_some());
+            self.has_shadows = scene.lights(Worlds::All).any(|light| light.light.shadows.is_some());
             self.depends_on_world =
                 self.has_shadows || scene.lights(Worlds::All).count() > scene.lights(Worlds::Shared).count();
             if !self.has_shadows {
@@ -75,6 +74,32 @@ impl Lighting {
             gpu.retired.extend(self.environment.view.take());
             self.environment_of = None;
         }
+    }
+
+    /// The key of the set of lights that shines in these worlds.
+    pub(crate) fn set_for(&self, worlds: Worlds) -> Worlds {
+        if self.depends_on_world { worlds } else { Worlds::Shared }
+    }
+
+    /// Gathers a set's lights and fits their maps, unless nothing has changed for them.
+    pub(crate) fn refresh_set(
+        &mut self,
+        gpu: &mut Context,
+        scene: Settled<'_>,
+        list: &mut RenderList,
+        worlds: Worlds,
+    ) -> Result<(), RenderError> {
+        let set = self.sets.entry(worlds).or_default();
+        let revisions = Some([scene.lights_revision(), if self.has_shadows { scene.items_revision() } else { 0 }]);
+        if set.revisions != revisions {
+            set.lights.clear();
+            set.lights.extend(scene.lights(worlds));
+            let first_sun = set.lights.iter().position(|light| light.light.kind == LightKind::Sun);
+            set.maps.fit((scene, list, worlds), &set.lights, first_sun, gpu.limits.max_texture_dimension_2d);
+            set.describe(gpu, first_sun, &mut self.table)?;
+            set.revisions = revisions;
+        }
+        Ok(())
     }
 
     pub(crate) fn forget_maps(&mut self) {
@@ -114,22 +139,28 @@ impl Lighting {
 
 impl LightSet {
     /// Derives the uniform, the features and the table from the lights and their maps.
-    pub(crate) fn describe(&mut self, gpu: &mut Context, table: &mut LightTable) -> Result<(), RenderError> {
+    fn describe(
+        &mut self,
+        gpu: &mut Context,
+        first_sun: Option<usize>,
+        table: &mut LightTable,
+    ) -> Result<(), RenderError> {
         let mut features = Features::empty();
         let mut other_maps = self.maps.maps.len();
-        if let Some(index) = self.first_sun {
+        self.cascading = None;
+        if let Some(index) = first_sun {
             let (sun, (map, count)) = (&self.lights[index], self.maps.of_light[index]);
             let light = sun.light.color.scaled(sun.light.intensity);
             (self.uniform.to_sun, self.uniform.sun_light) = ((-sun.direction).into(), [light.r, light.g, light.b]);
-            if count > 0 {
-                self.uniform.sun_maps[0] = self.maps.maps[map as usize].for_shader(self.maps.atlas);
-            }
+            let shared = (count > 0).then(|| &self.maps.maps[map as usize]);
+            self.uniform.sun_map = shared.map(|map| map.for_shader(self.maps.atlas)).unwrap_or_default();
+            self.cascading = Cascading::of(sun, shared.zip(self.maps.sun_extent));
             other_maps -= count as usize;
             features |= Features::SUN | Features::SUN_SHADOW.when(count > 0);
         }
-        if self.lights.len() > usize::from(self.first_sun.is_some()) {
+        if self.lights.len() > usize::from(first_sun.is_some()) {
             features |= Features::LIGHT_TABLE | Features::LIGHT_SHADOWS.when(other_maps > 0);
-            table.build(&self.lights, self.first_sun, &self.maps, &mut self.uniform);
+            table.build(&self.lights, first_sun, &self.maps, &mut self.uniform);
             if table.entries != self.uploaded {
                 // Rows are added in steps, so that moving lights do not need a new texture in every frame.
                 let rows = (table.entries.len() / ROW).next_power_of_two();

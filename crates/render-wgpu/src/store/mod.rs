@@ -47,6 +47,7 @@ impl Store {
             self.lighting.free_removed(gpu, scene);
         }
         self.lighting.begin_call(gpu, scene);
+        self.list.has_shadows = self.lighting.has_shadows;
     }
 
     /// All its textures, the host's included.

@@ -114,12 +114,12 @@ impl Animator {
         let (highest, nodes) = (playback.clip.channels().iter().map(|channel| channel.target).max(), self.nodes.len());
         let rule = format_args!("is {}, but the animator has {nodes} nodes", highest.unwrap_or(0));
         require(highest < Some(nodes), "Channel::target", rule)?;
-        self.switch(Some(playback), seconds)
+        self.switch(Some(playback), seconds, "Animator::cross_fade")
     }
 
     /// Fades to the rest pose over `seconds`, which may be 0.
     pub fn stop(&mut self, seconds: f32) -> Result<(), SceneError> {
-        self.switch(None, seconds)
+        self.switch(None, seconds, "Animator::stop")
     }
 
     /// Jumps to a time in the current clip, if there is one.
@@ -156,8 +156,8 @@ impl Animator {
         Ok(())
     }
 
-    fn switch(&mut self, next: Option<Playback>, seconds: f32) -> Result<(), SceneError> {
-        require(is_amount(seconds), "Animator::cross_fade", SECONDS_RULE)?;
+    fn switch(&mut self, next: Option<Playback>, seconds: f32, caller: &'static str) -> Result<(), SceneError> {
+        require(is_amount(seconds), caller, SECONDS_RULE)?;
         self.mix();
         reset(&mut self.from, &self.shown, &self.active);
         let leaving = std::mem::replace(&mut self.current, next).filter(|_| self.fade.is_none());

@@ -7,9 +7,9 @@ use std::{
 
 use glam::{DAffine3, DMat3, DVec3, Mat3, Vec3};
 
-use super::{Item, Place, Scene, settle::tree};
+use super::{Item, MeshEntry, Place, Scene, settle::tree};
 use crate::{
-    Billboard, Layers, Lens, MaterialId, Mesh, MeshId, NodeId, Portal, TextureId,
+    Billboard, Layers, Lens, MaterialId, Mesh, MeshId, NodeId, Portal, TextureId, bulge,
     frustum::{Frustum, Window},
     lens::orthonormal,
     mesh::Sphere,
@@ -188,6 +188,17 @@ impl<'a> Settled<'a> {
             f64::from(radius) * lens.clip_from_view.y_axis.y.abs() * f64::from(lens.size_px[1]) / w
         };
         mesh.lods.iter().take_while(|lod| w > 0.0 && diameter_px < f64::from(lod.below_px)).count()
+    }
+
+    /// About the most that a level of detail of an item's triangles lies beneath the finest one, in units of the world.
+    pub fn bulge(self, item: &Item, level: usize) -> f32 {
+        let bulge = || {
+            let MeshEntry { mesh, bounds, .. } = self.meshes.get(item.drawing?.0)?;
+            let (known, radius) = (bounds.bulges.get(level.checked_sub(1)?)?, bounds.sphere?.radius);
+            let scale = if item.is_skinned { Vec3::splat(self.bounds(item).radius / radius) } else { item.scale() };
+            Some((*known.get_or_init(|| bulge::measure(mesh, mesh.level(level), radius)) * scale).length())
+        };
+        bulge().filter(|bulge| bulge.is_finite()).unwrap_or(0.0)
     }
 
     /// The matrix that takes an item's posed vertices to the world, less its origin, as `lens` sees it.

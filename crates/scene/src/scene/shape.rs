@@ -1,9 +1,9 @@
 //! Meeting one item's triangles, lines or points with a ray. The sums are in `f64` and relative to the ray's origin.
 
-use glam::{DMat3, DMat4, DVec2, DVec3, DVec4, Mat3, Vec2, Vec3, Vec4Swizzles};
+use glam::{DMat4, DVec2, DVec3, DVec4, Mat3, Vec2, Vec3, Vec4Swizzles};
 
 use super::{Item, Pose, Settled};
-use crate::{AlphaMode, Hit, Lens, Material, Mesh, Ray, Texels, TextureRef, Topology, Wrap};
+use crate::{AlphaMode, Hit, Lens, Material, Mesh, Ray, Texels, TextureRef, Topology, Wrap, ray::Crossing};
 
 /// A line of sight through a view.
 pub(crate) struct Sight {
@@ -124,37 +124,25 @@ impl<'a> Shape<'a> {
 
     /// The nearest hit of a ray on a mesh of triangles.
     pub(super) fn met(&self, ray: &Ray) -> Option<Hit> {
-        // In a frame where the ray is the Z axis, neighbours work out their shared edge from the same numbers, so no
-        // ray slips between them; and the item's matrix need not have an inverse.
-        let across = ray.direction.any_orthonormal_vector();
-        let frame = DMat3::from_cols(across, ray.direction.cross(across), ray.direction);
-        let linear = frame.transpose() * self.linear.as_dmat3();
-        let offset = frame.transpose() * (self.scene.origin(self.item) - ray.origin);
+        let frame = Crossing::frame(ray.direction);
+        let (linear, offset) = (frame * self.linear.as_dmat3(), frame * (self.scene.origin(self.item) - ray.origin));
         let is_turned = self.item.billboard.is_some();
         let is_mirrored = if is_turned { self.linear.as_dmat3().determinant() < 0.0 } else { self.item.is_mirrored };
         self.nearest(|corners: [usize; 3]| {
-            let [a, b, c] = corners.map(|vertex| linear * self.positions[vertex].as_dvec3() + offset);
-            let area = |from: DVec3, to: DVec3| from.truncate().perp_dot(to.truncate());
-            let areas = DVec3::new(area(b, c), area(c, a), area(a, b));
-            if areas.min_element() < 0.0 && areas.max_element() > 0.0 {
-                return None;
-            }
-            let whole = areas.element_sum();
-            let distance = areas.dot(DVec3::new(a.z, b.z, c.z)) / whole;
+            let Crossing { distance, shares, is_front } =
+                Crossing::of(corners.map(|vertex| linear * self.positions[vertex].as_dvec3() + offset))?;
             // Worked out in the world, so that a wall along an axis has exactly that axis as its normal.
             let [a, b, c] = corners.map(|vertex| self.linear.as_dmat3() * self.positions[vertex].as_dvec3());
-            let normal = ((b - a).cross(c - a).try_normalize()? * -whole.signum()).as_vec3();
+            let normal = ((b - a).cross(c - a).try_normalize()? * if is_front { 1.0 } else { -1.0 }).as_vec3();
             let hit = Hit { node: self.item.node, point: ray.at(distance), normal, distance };
-            let is_drawn = self.material.double_sided || (whole < 0.0) != is_mirrored;
-            (is_drawn && ray.reaches(distance)).then(|| (hit, (areas / whole).to_array()))
+            let is_drawn = self.material.double_sided || is_front != is_mirrored;
+            (is_drawn && ray.reaches(distance)).then(|| (hit, shares.to_array()))
         })
     }
 
     /// The nearest hit that `meet` finds on a primitive; it also gives the share of each corner there.
     fn nearest<const N: usize>(&self, meet: impl Fn([usize; N]) -> Option<(Hit, [f64; N])>) -> Option<Hit> {
-        let mut corners = self.mesh.corners();
-        let hits = (0..corners.len() / N).filter_map(|_| {
-            let vertices = std::array::from_fn(|_| corners.next().unwrap_or(0) as usize);
+        let hits = self.mesh.primitives().filter_map(|vertices| {
             let (hit, shares) = meet(vertices)?;
             self.is_present(vertices.into_iter().zip(shares.map(|share| share as f32))).then_some(hit)
         });
