@@ -93,6 +93,18 @@ impl Frustum {
         Self::from_planes(lens.eye.as_vec3(), planes)
     }
 
+    /// All that lies in the direction `way` from a point within `margin` of the frustum: what both of these hold.
+    pub fn swept(&self, way: Vec3, margin: f32) -> [Self; 2] {
+        let pace = |plane: &Vec4| plane.truncate().dot(way);
+        let (kept, left) =
+            (self.planes.iter().filter(|p| pace(p) >= 0.0), self.planes.iter().filter(|p| pace(p) < 0.0));
+        // Fourier-Motzkin elimination: a plane that is left behind blends with each kept one into one along the way.
+        let blends = kept.clone().flat_map(|&a| left.clone().map(move |&b| a * -pace(&b) + b * pace(&a)));
+        let units = kept.copied().chain(blends).map(|plane| plane / plane.truncate().length() + Vec4::W * margin);
+        let mut planes = units.filter(|plane| plane.is_finite());
+        [(); 2].map(|()| Self::from_planes(self.eye, [(); 6].map(|()| planes.next().unwrap_or(Self::OPEN))))
+    }
+
     fn from_planes(eye: Vec3, planes: [Vec4; 6]) -> Self {
         let columns = |indices: [usize; 4]| {
             let [x, y, z, offset] = [0, 1, 2, 3].map(|axis| Vec4::from(indices.map(|index| planes[index][axis])));
@@ -130,5 +142,39 @@ impl Frustum {
         let (x, y, z) = (x - self.eye.x, y - self.eye.y, z - self.eye.z);
         let distances = self.planes.iter().map(|plane| x * plane.x + y * plane.y + z * plane.z + plane.w);
         distances.fold(Vec4::INFINITY, Vec4::min).cmpge(-radius - self.rounding).bitmask()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::{DAffine3, DQuat, dcamera::rh::proj::directx};
+
+    use super::*;
+
+    #[test]
+    fn a_swept_frustum_holds_what_a_march_against_the_way_finds() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut vector = || Vec3::from([(); 3].map(|()| random.f32() * 2.0 - 1.0));
+        let mut counts = [0; 2];
+        for projection in
+            [directx::perspective(1.0, 1.5, 0.5, 4.0), directx::orthographic(-2.0, 2.0, -1.0, 1.0, 0.0, 4.0)]
+        {
+            for _ in 0..50 {
+                let pose = DAffine3::from_quat(DQuat::from_scaled_axis(3.0 * vector().as_dvec3()));
+                let frustum = Frustum::new(&Lens::new(pose, projection, [64; 2]).unwrap(), Window::WHOLE);
+                let way = vector().normalize();
+                let swept = frustum.swept(way, 0.0);
+                for center in [(); 40].map(|()| 4.0 * vector()) {
+                    let finds = |radius| {
+                        (0..400)
+                            .any(|step| frustum.touches(Sphere { center: center - way * 0.04 * step as f32, radius }))
+                    };
+                    let holds = swept.iter().all(|half| half.touches(Sphere { center, radius: 0.0 }));
+                    assert!(if holds { finds(0.03) } else { !finds(0.0) }, "{center} along {way}");
+                    counts[usize::from(holds)] += 1;
+                }
+            }
+        }
+        assert!(counts.iter().all(|&count| count > 200), "{counts:?}");
     }
 }

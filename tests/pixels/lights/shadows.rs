@@ -301,6 +301,16 @@ fn a_world_too_large_for_one_map_has_sharp_shadows_by_default() {
 }
 
 #[test]
+fn a_cascade_holds_the_casters_beside_and_behind_its_camera() {
+    let [mut yard, ..] = wide_worlds(Shadows::default());
+    yard.scene.set_position(yard.cubes[0], [-6.0, 6.0, -2.4]).unwrap();
+    for eye in [[-2.0, 2.5, -0.5], [0.5, 3.0, 1.5], [1.0, 2.5, -2.0]] {
+        yard.camera = add_camera(&mut yard.scene, eye, Vec3::ZERO);
+        yard.assert_shadows(0.2);
+    }
+}
+
+#[test]
 fn beyond_its_cascades_a_view_has_the_shared_map() {
     let [mut yard, ..] = wide_worlds(Shadows::default());
     let mut fixed = Shadows::default();

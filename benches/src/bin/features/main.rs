@@ -46,6 +46,7 @@ fn main() -> Result<()> {
         ("rewriting", &meshes::rewriting),
         ("skinning", &meshes::skinning),
         ("shadows", &shading::shadows),
+        ("cascades", &shading::wide_shadows),
         ("lights", &shading::lights),
         ("blending", &shading::blending),
         ("textures", &shading::textures),

@@ -1,10 +1,12 @@
 //! Shadows, lights and materials.
 
 use anyhow::{Context, Result};
-use manyview::{AlphaMode, Color, Light, Material, Mesh, Node, Scene, Shadows, Texture, glam::Vec3};
+use manyview::{AlphaMode, Camera, Color, Light, Material, Mesh, Node, Scene, Shadows, Texture, glam::Vec3};
 
 use crate::{
-    scenery::{CLAY, SIZE, SPACING, add_floor, add_grid, cubes, grid, lit_scene, mosaic, overviews, sway, width_of},
+    scenery::{
+        CLAY, SIZE, SPACING, add_floor, add_grid, cubes, grid, lit_scene, mosaic, overviews, panes, sway, width_of,
+    },
     table::{Table, short},
     timing::Frames,
 };
@@ -23,8 +25,7 @@ pub(crate) fn shadows() -> Result<()> {
             let views = mosaic(&mut scene, view_count, width_of(casters))?;
             let time = |scene: &mut Scene| Frames::edited(scene, &views, SIZE, |scene, at| sway(scene, &movers, at));
             let plain = time(&mut scene)?;
-            let sun = scene.find("sun").context("the scene has no sun")?;
-            scene.edit(sun, |sun| sun.light.iter_mut().for_each(|sun| sun.shadows = Some(Shadows::default())))?;
+            cast_shadows(&mut scene, None)?;
             let shaded = time(&mut scene)?;
             let [a, b, c, d] =
                 [plain.frame_ms, shaded.frame_ms, shaded.frame_ms - plain.frame_ms, shaded.cpu_ms - plain.cpu_ms]
@@ -33,6 +34,38 @@ pub(crate) fn shadows() -> Result<()> {
         }
     }
     Ok(())
+}
+
+pub(crate) fn wide_shadows() -> Result<()> {
+    const CUBES: usize = 250_000;
+    let table = Table::new(
+        "Shadows in a large world",
+        "Still cubes cover a square of 1,000 units, and each camera looks along it from a height of 3. The sun has its \
+         shared map alone, or cascades too, as by default.",
+        ["views", "shared map: frame ms", "CPU ms", "cascades: frame ms", "CPU ms", "maps drawn"],
+    );
+    let (mut scene, _) = cubes(CUBES)?;
+    add_floor(&mut scene, width_of(CUBES))?;
+    for view_count in [1, 4, 64] {
+        let camera = Node::camera(Camera::default().clipping(0.1, 60.0)).facing([1.0, -0.3, 0.4]);
+        let cameras = grid(view_count).map(|place| scene.add(camera.clone().at(20.0 * place + 3.0 * Vec3::Y)));
+        let views = panes(&cameras.collect::<Result<Vec<_>, _>>()?, SIZE);
+        let mut time = |map_size| {
+            cast_shadows(&mut scene, map_size)?;
+            Frames::still(&mut scene, &views, SIZE)
+        };
+        let (shared, refined) = (time(Some(2048))?, time(None)?);
+        let [a, b, c, d] = [shared.frame_ms, shared.cpu_ms, refined.frame_ms, refined.cpu_ms].map(short);
+        table.row([&view_count, &a, &b, &c, &d, &refined.stats.shadow_maps]);
+    }
+    Ok(())
+}
+
+fn cast_shadows(scene: &mut Scene, map_size: Option<u32>) -> Result<()> {
+    let mut shadows = Shadows::default();
+    shadows.map_size = map_size;
+    let sun = scene.find("sun").context("the scene has no sun")?;
+    Ok(scene.edit(sun, |sun| sun.light.iter_mut().for_each(|sun| sun.shadows = Some(shadows)))?)
 }
 
 pub(crate) fn lights() -> Result<()> {

@@ -1,6 +1,9 @@
 //! Bringing lights and shadow maps up to date for a pass.
 
-use manyview_scene::{Texels, derived::Worlds};
+use manyview_scene::{
+    Texels,
+    derived::{Frustum, Worlds},
+};
 use wgpu::{BindGroup, LoadOp, StoreOp, TextureView};
 
 use super::{Call, Result, shot::Placement};
@@ -134,7 +137,7 @@ impl Call<'_> {
         self.store.lighting.drawn.truncate(set.maps.maps.len());
         let (mut is_open, mut will_last, is_alone) = (false, true, set.maps.maps.len() == 1);
         for (index, map) in set.maps.maps.iter().enumerate() {
-            let shot = self.shoot_casters(map, worlds);
+            let shot = self.shoot_casters(map, worlds, &[]);
             let is_live = self.has_live_cutouts(shot);
             will_last &= !is_live;
             let (wanted, drawn) = ((*map, self.shots.shots[shot as usize].signature), &mut self.store.lighting.drawn);
@@ -176,19 +179,16 @@ impl Call<'_> {
         let atlas = self.scratch.take(self.gpu, TextureShape::canvas(size, DEPTH))?;
         self.begin_shadow_pass(&atlas, LoadOp::Clear(0.0));
         self.notes.cascades = Some(atlas);
-        for map in cascades.maps() {
-            let shot = self.shoot_casters(map, worlds);
-            self.draw_map(shot, map, false)?;
+        for cascade in cascades.iter() {
+            let shot = self.shoot_casters(&cascade.map, worlds, &cascade.seen_casters);
+            self.draw_map(shot, &cascade.map, false)?;
         }
         Ok(Features::CASCADES)
     }
 
-    fn shoot_casters(&mut self, map: &Map, worlds: Worlds) -> u32 {
-        self.shots.take(
-            self.scene,
-            &mut self.store.list,
-            Request::new(&map.lens, map.casters, worlds, Purpose::Casters),
-        )
+    fn shoot_casters(&mut self, map: &Map, worlds: Worlds, within: &[Frustum]) -> u32 {
+        let request = Request { within, ..Request::new(&map.lens, map.casters, worlds, Purpose::Casters) };
+        self.shots.take(self.scene, &mut self.store.list, request)
     }
 
     fn begin_shadow_pass(&mut self, atlas: &TextureView, load: LoadOp<f32>) {

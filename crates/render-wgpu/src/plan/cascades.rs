@@ -3,21 +3,22 @@
 //! A sun may ask for them in place of its shared map. Otherwise they refine that map near a camera, where the world is too
 //! large for it. They depend on the scene and that camera alone, so no view's shadows depend on another view.
 
-use glam::{DMat2, DMat3, DVec2, DVec3, Vec3};
+use glam::{DMat2, DMat3, DVec2, DVec3};
 use manyview_scene::{
     Layers, Lens,
-    derived::{PlacedLight, Query, Settled, Window, Worlds},
+    derived::{Frustum, PlacedLight, Query, Settled, Window, Worlds},
 };
 
 use super::{
     area::Area,
-    shadow_maps::{Map, axes_facing, parallel, z_order},
+    shadow_maps::{BORDER, Map, axes_facing, parallel, z_order},
     sun_fit::Extent,
     uniforms::LightingUniform,
 };
 
 const COUNT: usize = 4;
 const SIDE: u32 = 1024;
+const SIDE_STEP: u32 = 128;
 /// Where each cascade that a sun asks for ends, as a share of the whole distance.
 const ENDS: [f64; COUNT] = [0.05, 0.15, 0.4, 1.0];
 
@@ -54,10 +55,14 @@ enum Reason {
 }
 
 /// One camera's cascades, from the finest.
-#[derive(Default)]
-pub(crate) struct Cascades {
-    /// Each map, and the sphere that it is sure to hold: its centre from the eye, and its radius.
-    maps: [Option<(Map, DVec3, f64)>; COUNT],
+pub(crate) struct Cascades([Option<Cascade>; COUNT]);
+
+pub(crate) struct Cascade {
+    pub(crate) map: Map,
+    /// Only what touches both of these can shade what the camera sees.
+    pub(crate) seen_casters: [Frustum; 2],
+    /// The sphere that the map is sure to hold: its centre from the eye, and the square of its radius.
+    sphere: [f32; 4],
 }
 
 impl Cascading {
@@ -92,7 +97,7 @@ impl Cascading {
             }
             Reason::Coarse { texel, extent } => {
                 // A small view pays for small maps.
-                let side = (2 * camera.size_px[0].max(camera.size_px[1]).clamp(64, SIDE / 2)).next_power_of_two();
+                let side = camera.size_px[0].max(camera.size_px[1]).clamp(1, SIDE).next_multiple_of(SIDE_STEP);
                 let slices = match camera.is_perspective() {
                     true => nested_slices(camera, [FINE_TEXEL.max(extent.smallest / FINE_TEXELS), texel], side),
                     false => [self.slice_of_small_casters(scene, worlds, camera, texel), None, None, None],
@@ -101,7 +106,8 @@ impl Cascading {
             }
         };
         let side = side.min(1 << (max_side.ilog2() - 1));
-        let maps = std::array::from_fn(|index| {
+        let sight = Frustum::new(camera, Window::WHOLE);
+        Cascades(std::array::from_fn(|index| {
             let (offset, radius) = sphere_around(camera, slices[index]?);
             let center = self.axes.transpose() * (camera.eye + offset);
             let (reach, coarsest) = match self.reason {
@@ -110,9 +116,12 @@ impl Cascading {
             };
             let lens = parallel(self.axes, center, radius, [-reach - radius, radius], side)?;
             let tile = Area::of_size([side; 2]).moved(z_order(index as u64) * i64::from(side));
-            (pixel_width(&lens) < coarsest).then_some((Map { lens, casters: self.casters, tile }, offset, radius))
-        });
-        Cascades { maps }
+            (pixel_width(&lens) < coarsest).then(|| Cascade {
+                map: Map { lens, casters: self.casters, tile },
+                seen_casters: sight.swept(self.axes.z_axis.as_vec3(), (BORDER * pixel_width(&lens)) as f32),
+                sphere: offset.extend(radius * radius).as_vec4().into(),
+            })
+        }))
     }
 
     /// Parallel rays see all distances alike, so one cascade goes where the things are that need it.
@@ -139,20 +148,19 @@ impl Cascading {
 }
 
 impl Cascades {
-    pub(crate) fn maps(&self) -> impl DoubleEndedIterator<Item = &Map> {
-        self.maps.iter().flatten().map(|(map, ..)| map)
+    pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = &Cascade> {
+        self.0.iter().flatten()
     }
 
     /// The size of their atlas; `None` if there are none.
     pub(crate) fn atlas(&self) -> Option<[u32; 2]> {
-        Some(self.maps().map(|map| map.tile.max).reduce(|a, b| a.max(b))?.as_uvec2().into())
+        Some(self.iter().map(|cascade| cascade.map.tile.max).reduce(|a, b| a.max(b))?.as_uvec2().into())
     }
 
     /// The coarsest goes last, where the shader looks for what no sphere holds.
     pub(crate) fn describe(&self, atlas: [u32; 2], uniform: &mut LightingUniform) {
-        for ((map, offset, radius), place) in self.maps.iter().flatten().rev().zip((0..COUNT).rev()) {
-            uniform.cascades[place] = map.for_shader(atlas);
-            uniform.cascade_spheres[place] = Vec3::extend(offset.as_vec3(), (radius * radius) as f32).into();
+        for (cascade, place) in self.iter().rev().zip((0..COUNT).rev()) {
+            (uniform.cascades[place], uniform.cascade_spheres[place]) = (cascade.map.for_shader(atlas), cascade.sphere);
         }
     }
 }
@@ -166,10 +174,10 @@ fn pixel_width(lens: &Lens) -> f64 {
 fn nested_slices(camera: &Lens, [finest, coarse]: [f64; 2], side: u32) -> [Option<[f64; 2]>; COUNT] {
     let count = (coarse / finest).log(STEP).ceil().min(COUNT as f64);
     let (_, unit_radius) = sphere_around(camera, [0.0, 1.0]);
-    std::array::from_fn(|index| {
-        let texel = finest * (coarse / finest).powf(index as f64 / count);
-        ((index as f64) < count).then(|| [0.0, texel * f64::from(side) / 2.0 / unit_radius])
-    })
+    let end = |index: f64| finest * (coarse / finest).powf(index / count) * f64::from(side) / 2.0 / unit_radius;
+    let sees_past = |depth: f64| camera.clip_from_view.project_point3(DVec3::NEG_Z * depth).z < 1.0;
+    std::array::from_fn(|index| index as f64)
+        .map(|index| (index < count && (index == 0.0 || sees_past(end(index - 1.0)))).then(|| [0.0, end(index)]))
 }
 
 /// The sphere around what a camera sees between two distances: its centre from the eye, and its radius. Unlike a box, it

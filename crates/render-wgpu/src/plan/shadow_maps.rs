@@ -19,7 +19,7 @@ use super::{
 };
 
 /// The texels at a tile's edge that are kept for the filter and for the lift off the surface.
-const BORDER: f64 = 6.0;
+pub(super) const BORDER: f64 = 6.0;
 const NEAR: f64 = 0.01;
 const MAX_SHARED_ATLAS: u32 = 8192;
 

@@ -89,13 +89,15 @@ pub(crate) struct Request<'a> {
     pub(crate) purpose: Purpose,
     /// A part of the picture that a later view replaces.
     pub(crate) hidden: Option<Window>,
+    /// An item that misses one of these casts no shadow that is seen.
+    pub(crate) within: &'a [Frustum],
     /// The portal that the shot looks out of.
     pub(crate) skipped: Option<NodeId>,
 }
 
 impl<'a> Request<'a> {
     pub(crate) fn new(lens: &'a Lens, layers: Layers, worlds: Worlds, purpose: Purpose) -> Self {
-        Self { lens, window: Window::WHOLE, layers, worlds, purpose, hidden: None, skipped: None }
+        Self { lens, window: Window::WHOLE, layers, worlds, purpose, hidden: None, within: &[], skipped: None }
     }
 }
 
@@ -130,7 +132,8 @@ impl Shots {
             let (origin, bounds) = (scene.origin(item), scene.bounds(item));
             let has_bounds = item.billboard.is_none() && !draw.features.contains(Features::WIDE);
             let in_world = || Sphere { center: origin.as_vec3() + bounds.center, ..bounds };
-            if has_bounds && hidden.as_ref().is_some_and(|hidden| hidden.surrounds(in_world())) {
+            let is_hidden = || hidden.as_ref().is_some_and(|hidden| hidden.surrounds(in_world()));
+            if has_bounds && (is_hidden() || request.within.iter().any(|frustum| !frustum.touches(in_world()))) {
                 return;
             }
             let (linear, offset) = (scene.linear(item, lens), (origin - lens.eye).as_vec3());
