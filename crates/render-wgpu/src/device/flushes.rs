@@ -6,12 +6,13 @@
 
 use wgpu::{Device, QuerySet, RenderPass};
 
-/// The corners of triangles before a call's first flush. It comes early, so that the pixel threads have work.
-const FIRST_CORNERS: u64 = 10_000;
-/// Each flush visits every tile, so they grow rarer: one waits for this part of what was drawn before it, too.
-const GROWTH: u64 = 4;
-/// Enough for 10^10 corners.
-const MAX_FLUSHES: u32 = 64;
+/// The least corners of triangles between flushes.
+const LEAST_CORNERS: u64 = 20_000;
+/// A flush visits every tile, so a large pass waits for a corner for each this many of its pixels.
+const PIXELS_A_CORNER: u64 = 24;
+/// A flush also waits for this part of what was drawn before it, so that [`MAX_FLUSHES`] last for 10^8 corners.
+const GROWTH: u64 = 64;
+const MAX_FLUSHES: u32 = 256;
 
 /// The features that flushing needs, on an adapter where it pays.
 pub(crate) fn features_for(adapter: &wgpu::AdapterInfo) -> wgpu::Features {
@@ -42,8 +43,9 @@ impl Flushes {
     }
 
     /// Flushes if enough is waiting, and counts the next draw.
-    pub(super) fn before_draw(&mut self, pass: &mut RenderPass<'_>, corners: u64) {
-        let is_due = self.waiting_corners >= FIRST_CORNERS + self.flushed_corners / GROWTH && self.count < MAX_FLUSHES;
+    pub(super) fn before_draw(&mut self, pass: &mut RenderPass<'_>, [width, height]: [u32; 2], corners: u64) {
+        let enough = LEAST_CORNERS.max(u64::from(width) * u64::from(height) / PIXELS_A_CORNER);
+        let is_due = self.waiting_corners >= enough + self.flushed_corners / GROWTH && self.count < MAX_FLUSHES;
         if let Some(queries) = self.queries.as_ref().filter(|_| is_due) {
             pass.write_timestamp(queries, self.count);
             self.count += 1;

@@ -295,7 +295,7 @@ impl Tape {
                         recorder.set_vertex_buffer(0, buffer.slice(start..));
                     }
                     Command::Draw { indices, instances } => {
-                        flushes.before_draw(&mut recorder, indices.len() as u64 * instances.len() as u64);
+                        flushes.before_draw(&mut recorder, pass.size, indices.len() as u64 * instances.len() as u64);
                         recorder.draw_indexed(indices.clone(), 0, instances.clone());
                     }
                     Command::Fill => recorder.draw(0..3, 0..1),

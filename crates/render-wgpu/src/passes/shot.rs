@@ -1,6 +1,6 @@
 //! Drawing one shot into the open pass: its clear, its batches, and the host's hook.
 
-use glam::{DMat3, DMat4, DVec2, DVec4, Vec3};
+use glam::{DMat3, DMat4, DVec2, Vec3};
 use manyview_scene::{Color, Fog, Lens, Viewport};
 
 use super::{Call, Result, lighting::Light};
@@ -69,6 +69,15 @@ impl<'a> Placement<'a> {
         let sky = self.view.is_some_and(|view| view.has_sky);
         Self { clear_color: viewport.clear_color, sky, fog: viewport.fog, light: Some(light), ..self }
     }
+
+    /// The projection for a viewport that covers more or less than the shot's picture.
+    fn clip_from_relative(&self, lens: &Lens, viewport: Area) -> DMat4 {
+        let mut rows = (self.rect.window(viewport).zoom() * lens.clip_from_relative()).transpose();
+        if self.pass.direction == DepthDirection::Reversed {
+            rows.z_axis = rows.w_axis - rows.z_axis;
+        }
+        rows.transpose()
+    }
 }
 
 /// A call of the host's hook that is on the tape.
@@ -107,11 +116,13 @@ impl Call<'_> {
             return Ok(());
         }
         // A rectangle that is too large for a viewport is cropped in the projection instead.
-        let fits = at.rect.size().max_element() <= self.gpu.limits.max_texture_dimension_2d.into();
-        let viewport = if fits { at.rect } else { at.scissor };
-        let zoom = (!fits).then(|| at.rect.window(at.scissor).zoom());
-        let (uniform, clip_from_relative) = self.view_uniform(&at, &lens, zoom);
-        let offset = self.tape.store(self.gpu, &[uniform]);
+        let max_side = i64::from(self.gpu.limits.max_texture_dimension_2d);
+        let exact = if at.rect.size().max_element() <= max_side { at.rect } else { at.scissor };
+        // A guard band, which GPUs have of their own: the scissor cuts a triangle at far less cost than clipping does.
+        // With several samples, Mesa's software scissor is half a pixel off.
+        let band = exact.size().min((max_side - exact.size()) / 2);
+        let viewport = if at.pass.samples == 1 { exact.grown(band) } else { exact };
+        let offset = self.tape.store(self.gpu, &[self.view_uniform(&at, &lens, viewport)]);
         self.tape.uniform(Slot::View, offset);
         at.view.inspect(|view| self.tape.marker(view.index));
         self.tape.scissor(at.scissor);
@@ -120,14 +131,16 @@ impl Call<'_> {
             self.clear(&at, paints)?;
         }
         let [near, far] = at.depth_range.map(|depth| at.pass.direction.stored(depth));
-        self.tape.viewport(viewport, [near.min(far), near.max(far)]);
+        let depths = [near.min(far), near.max(far)];
+        self.tape.viewport(viewport, depths);
         self.draw_batches(&at, &lens, batches)?;
         if let Some(view) = at.view.filter(|_| is_hooked) {
+            self.tape.viewport(exact, depths);
             self.tape.hook(self.notes.hooked.len());
             self.notes.hooked.push(HookedView {
                 view: view.index,
                 lens,
-                clip_from_relative,
+                clip_from_relative: at.clip_from_relative(&lens, exact),
                 scissor: at.scissor,
                 pass: at.pass,
             });
@@ -195,19 +208,14 @@ impl Call<'_> {
         Ok(())
     }
 
-    fn view_uniform(&self, at: &Placement<'_>, lens: &Lens, zoom: Option<DMat4>) -> (ViewUniform, DMat4) {
-        let mut rows =
-            zoom.map_or_else(|| lens.clip_from_relative(), |zoom| zoom * lens.clip_from_relative()).transpose();
-        let near_plane = rows.z_axis;
-        if at.pass.direction == DepthDirection::Reversed {
-            rows.z_axis = rows.w_axis - near_plane;
-        }
+    fn view_uniform(&self, at: &Placement<'_>, lens: &Lens, viewport: Area) -> ViewUniform {
+        let clip_from_relative = at.clip_from_relative(lens, viewport);
         let back = lens.axes.z_axis.as_vec3();
-        let stretch = zoom.map_or(DVec2::ONE, |zoom| DVec2::new(zoom.x_axis.x, zoom.y_axis.y));
+        let stretch = at.rect.size().as_dvec2() / viewport.size().as_dvec2();
         let mut uniform = ViewUniform {
-            clip_from_relative: rows.transpose().as_mat4().to_cols_array(),
+            clip_from_relative: clip_from_relative.as_mat4().to_cols_array(),
             to_eye: if lens.is_perspective() { Vec3::ZERO.extend(1.0) } else { back.extend(0.0) }.into(),
-            near_plane: near_plane.as_vec4().into(),
+            near_plane: lens.clip_from_relative().row(2).as_vec4().into(),
             forward: (-back).into(),
             infinity: f32::INFINITY,
             eye: lens.eye.as_vec3().into(),
@@ -226,11 +234,11 @@ impl Call<'_> {
                 (color.to_array(), start, 1.0 / (end - start).max(1e-6));
         }
         if let Some(environment) = at.sky.then(|| self.scene.environment()).flatten() {
-            let rays = DMat3::from_rotation_y((-environment.rotation).into()) * rays_of(lens, rows);
+            let rays = DMat3::from_rotation_y((-environment.rotation).into()) * rays_of(lens, clip_from_relative);
             uniform.sky_from_ndc = rays.to_cols_array_2d().map(|[x, y, z]| [x as f32, y as f32, z as f32, 0.0]);
             uniform.sky_intensity = [environment.intensity; 4];
         }
-        (uniform, rows.transpose())
+        uniform
     }
 }
 
@@ -253,8 +261,8 @@ fn features_at(at: &Placement<'_>, features: Features) -> Option<Features> {
 }
 
 /// The matrix from (x, y, 1) in normalised device coordinates to the direction that is seen there.
-fn rays_of(lens: &Lens, rows: DMat4) -> DMat3 {
-    let [x, y, w] = [rows.x_axis, rows.y_axis, rows.w_axis].map(DVec4::truncate);
+fn rays_of(lens: &Lens, clip_from_relative: DMat4) -> DMat3 {
+    let [x, y, w] = [0, 1, 3].map(|row| clip_from_relative.row(row).truncate());
     match lens.is_perspective() {
         true => DMat3::from_cols(x, y, w).transpose().inverse(),
         false => DMat3::from_cols(Default::default(), Default::default(), -lens.axes.z_axis),
