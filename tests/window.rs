@@ -1,7 +1,7 @@
 //! Real windows, on a virtual X display.
 #![cfg(target_os = "linux")]
 
-use std::{process::Command, sync::Arc};
+use std::{assert_matches, process::Command, sync::Arc};
 
 use manyview::*;
 use winit::{event_loop::EventLoop, platform::x11::EventLoopBuilderExtX11, window::Window};
@@ -37,7 +37,7 @@ fn windows_outlast_refused_frames_dropped_frames_and_minimising() {
         assert_eq!(shown(&mut surface, &good).unwrap(), None);
         surface.resize(size, 1.0);
         // Each is more often than a swap chain has images.
-        (0..8).for_each(|_| assert!(matches!(shown(&mut surface, &bad), Err(RenderError::View(_)))));
+        (0..8).for_each(|_| assert_matches!(shown(&mut surface, &bad), Err(RenderError::View(_))));
         (0..8).for_each(|_| assert!(surface.acquire().unwrap().is_some()));
         (0..8).for_each(|_| assert_eq!(shown(&mut surface, &good).unwrap(), Some(PixelRect::of_size(size))));
     }

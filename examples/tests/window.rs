@@ -12,9 +12,9 @@ use manyview::{Texels, gltf::load_texture};
 const GAP: [u8; 4] = [0x14, 0x1a, 0x26, 0xff];
 
 fn demo() -> PathBuf {
-    let built = std::env::current_exe().unwrap().parent().unwrap().with_file_name("examples/split_screen");
-    assert!(built.exists(), "this test needs the examples, which `cargo test --workspace` builds");
-    built
+    let test = std::env::current_exe().unwrap();
+    let built = test.ancestors().map(|folder| folder.join("examples/split_screen")).find(|file| file.is_file());
+    built.expect("this test needs the examples, which `cargo test --workspace` builds")
 }
 
 /// The columns and the rows of a screenshot that are gaps between panes, and its size.

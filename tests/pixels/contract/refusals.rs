@@ -1,5 +1,7 @@
 //! A bad viewport is refused by name, and changes nothing.
 
+use std::assert_matches;
+
 use manyview::{glam::Mat4, *};
 
 use crate::support::*;
@@ -69,6 +71,6 @@ fn each_refusal_names_its_view_and_field_and_leaves_all_as_it_was() {
 fn a_picture_larger_than_the_device_allows_is_refused() {
     let (longest, mut headless) = (gpu().device.limits().max_texture_dimension_2d, headless([2, 2]));
     let error = headless.resize([longest + 1, 1]).unwrap_err();
-    assert!(matches!(error, RenderError::TooLarge { allowed, .. } if allowed == u64::from(longest)), "{error}");
+    assert_matches!(error, RenderError::TooLarge { allowed, .. } if allowed == u64::from(longest));
     assert_eq!(headless.size(), [2, 2]);
 }

@@ -1,5 +1,7 @@
 //! Several calls to a frame, encoders that are dropped, several scenes, and a lost device.
 
+use std::assert_matches;
+
 use super::*;
 
 const SIZE: [u32; 2] = [32, 32];
@@ -139,11 +141,11 @@ fn after_device_loss_a_new_renderer_draws_the_same_pixels() {
     batch.views = views.to_vec();
     batch.submit(&mut scene).unwrap().read().unwrap();
     doomed.device.destroy();
-    assert!(matches!(batch.submit(&mut scene).and_then(PendingBatch::read), Err(RenderError::Device(_))));
+    assert_matches!(batch.submit(&mut scene).and_then(PendingBatch::read).err(), Some(RenderError::Device(_)));
     let mesh = scene.node(cube).unwrap().mesh.unwrap();
     scene.set_mesh(mesh, Mesh::cube()).unwrap();
     let error = first.render(&mut scene, &views).map(drop).and_then(|()| first.read()).unwrap_err();
-    assert!(matches!(error, RenderError::Device(_)), "{error}");
+    assert_matches!(error, RenderError::Device(_));
     assert_same(&draw(&mut scene, &views, SIZE), &before);
 }
 

@@ -1,5 +1,7 @@
 //! Materials with a surface function of their own.
 
+use std::assert_matches;
+
 use manyview::glam::Vec3;
 
 use super::*;
@@ -63,7 +65,7 @@ fn a_compile_error_gives_the_users_line() {
         assert!(error.line == line && error.message.contains(word), "{error}");
         let quad = add_quad(&mut scene, WHOLE, -1.0, material);
         let drawn = renderer().render(&mut scene, &[whole(camera)]).map(drop);
-        assert!(matches!(drawn, Err(RenderError::Shader(same)) if same == error));
+        assert_matches!(drawn, Err(RenderError::Shader(same)) if same == error);
         scene.remove(quad).unwrap();
         assert_eq!(at(&swatch(&mut scene, camera, Material::unlit(RED)), 9, 9), bytes(RED));
     }

@@ -1,5 +1,7 @@
 //! Many cameras as arrays.
 
+use std::assert_matches;
+
 use super::*;
 
 /// A scene whose cameras each see a 2 x 1 quad of their own, at a place, a depth and an id that tell their number.
@@ -117,7 +119,7 @@ fn a_batch_refuses_a_size_that_it_cannot_draw_and_survives_a_bad_view() {
     batch.set_cameras(cameras);
     let before = batch.submit(&mut scene).unwrap().read().unwrap();
     batch.views[1].min_depth = 2.0;
-    assert!(matches!(batch.submit(&mut scene), Err(RenderError::View(error)) if error.id == "1"));
+    assert_matches!(batch.submit(&mut scene).err(), Some(RenderError::View(error)) if error.id == "1");
     batch.views[1].min_depth = 0.0;
     assert!(batch.submit(&mut scene).unwrap().read().unwrap() == before);
 }

@@ -1,6 +1,6 @@
 //! What the scene and the renderer keep between frames is never stale.
 
-use std::collections::HashMap;
+use std::{assert_matches, collections::HashMap};
 
 use super::*;
 
@@ -34,7 +34,7 @@ impl Sample {
             _ => return self.add_node(),
         };
         // A node whose mesh was removed may refuse an edit that keeps it.
-        assert!(matches!(result, Ok(()) | Err(SceneError::Cycle | SceneError::Stale(_))), "{result:?}");
+        assert_matches!(result, Ok(()) | Err(SceneError::Cycle | SceneError::Stale(_)));
     }
 
     /// The scene as it is now, built without any history, and these views of it.

@@ -1,6 +1,6 @@
 //! After any edits, all that is derived equals what a scene that is built fresh derives.
 
-use std::collections::HashMap;
+use std::{assert_matches, collections::HashMap};
 
 use fastrand::Rng;
 use glam::Vec4;
@@ -56,7 +56,7 @@ fn random_edit(stage: &mut Stage, meshes: &mut [MeshId], layers: [Layers; 3], rn
             }
         }),
     };
-    assert!(matches!(result, Ok(()) | Err(SceneError::Cycle)), "{result:?}");
+    assert_matches!(result, Ok(()) | Err(SceneError::Cycle));
 }
 
 /// A scene's nodes in the order of creation.
