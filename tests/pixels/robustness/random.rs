@@ -268,7 +268,7 @@ fn record_as_a_host(
     let mut encoder = gpu().device.create_command_encoder(&Default::default());
     let result =
         (0..dice.rng.u8(1..3)).try_for_each(|_| renderer.record(scene, views, &target, &mut encoder).map(drop));
-    gpu().queue.submit(Some(encoder.finish()).filter(|_| dice.rng.bool()));
+    gpu().queue.submit(dice.rng.bool().then_some(encoder.finish()));
     renderer.end_frame();
     result
 }

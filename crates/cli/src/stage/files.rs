@@ -50,7 +50,7 @@ impl Files {
         self.once(name, |files| &mut files.images, |_, path| {
             let texture = gltf::load_texture(path, &gltf::Options::default())?;
             let is_translucent =
-                matches!(&texture.texels, Texels::Rgba8(bytes) if bytes.chunks_exact(4).any(|texel| texel[3] < 255));
+                matches!(&texture.texels, Texels::Rgba8(bytes) if bytes.as_chunks::<4>().0.iter().any(|texel| texel[3] < 255));
             Ok(Image { texture: scene.add_texture(texture)?, is_translucent })
         })
     }
