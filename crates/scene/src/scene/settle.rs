@@ -197,9 +197,9 @@ impl Scene {
         let origin = self.origin(slot, position);
         let place = &mut self.places[slot as usize];
         let step = (origin - std::mem::replace(&mut place.origin, origin)).as_vec3().length();
-        (place.slack, place.revision) = (place.slack - step, self.revisions.tick());
-        self.revisions.items = place.revision;
-        place.slack > 0.0 || self.file_with_slack(slot, step)
+        let (slack, revision) = (place.slack - step, self.revisions.tick());
+        (place.slack, place.revision, self.revisions.items) = (slack, revision, revision);
+        slack > 0.0 || self.file_with_slack(slot, step)
     }
 
     /// Gives the index a sphere with room for more steps like the last, so that most moves need not touch it.
@@ -213,7 +213,7 @@ impl Scene {
         true
     }
 
-    #[inline]
+    #[inline(always)]
     fn origin(&self, slot: u32, position: Vec3) -> DVec3 {
         match self.hierarchy.parent(slot) {
             Some(parent) => self.settled_transform(parent).transform_point3(position.as_dvec3()),
