@@ -47,12 +47,18 @@ impl Files {
     }
 
     pub(super) fn image(&mut self, scene: &mut Scene, name: Value<'_>) -> Result<Image> {
-        self.once(name, |files| &mut files.images, |_, path| {
-            let texture = gltf::load_texture(path, &gltf::Options::default())?;
-            let is_translucent =
-                matches!(&texture.texels, Texels::Rgba8(bytes) if bytes.as_chunks::<4>().0.iter().any(|texel| texel[3] < 255));
-            Ok(Image { texture: scene.add_texture(texture)?, is_translucent })
-        })
+        self.once(
+            name,
+            |files| &mut files.images,
+            |_, path| {
+                let texture = gltf::load_texture(path, &gltf::Options::default())?;
+                let is_translucent = match &texture.texels {
+                    Texels::Rgba8(bytes) => bytes.as_chunks().0.iter().any(|&[_, _, _, alpha]| alpha < 255),
+                    _ => false,
+                };
+                Ok(Image { texture: scene.add_texture(texture)?, is_translucent })
+            },
+        )
     }
 
     pub(super) fn model(&mut self, scene: &mut Scene, name: Value<'_>) -> Result<Rc<Prefab>> {
